@@ -1,0 +1,1 @@
+"""The recommender: taste (how many stars?) blended with interest (what next?)."""

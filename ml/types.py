@@ -1,0 +1,20 @@
+"""Names for the types that the whole package shares."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools: TypeAlias = NDArray[np.bool_]
+Ints: TypeAlias = NDArray[np.int32]
+Longs: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float32]
+Doubles: TypeAlias = NDArray[np.float64]
+
+# Called with the fraction done and the name of the step. It may raise, to stop the work.
+Progress: TypeAlias = Callable[[float, str], None]
+
+
+def silent(fraction: float, step: str) -> None:
+    """The `Progress` of work that nobody watches."""
