@@ -1,0 +1,56 @@
+"""The ways that one movie's title gets written, and the keys that make them comparable."""
+
+import re
+import unicodedata
+
+_YEAR = re.compile(r"(?<=\S)\s{0,3}\((1[89]\d\d|2[01]\d\d)(?:[-–]\d{0,4})?\)$")
+_OTHER_TITLE = re.compile(r" \((?:a\.?k\.?a\.? )?((?:[^()]|\([^()]*\))+)\)$")
+# "I" is an Italian article too, but moving it would spoil "Me, Myself, I".
+_TRAILING_ARTICLE = re.compile(
+    r"(.+?), (The|An?|L[aeo]s?|L'|Il|El|Une?|Una|De[rn]?|Die|Das|Det|Eine?|Het|Os|Gli)(?=$|: )"
+)
+_LEADING_ARTICLE = re.compile(r"^(?:the|an?) ")
+_SILENT_MARKS = re.compile(r"['’`ʼ\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+")
+# Letters that Unicode does not take apart into a plain letter and an accent.
+_PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+
+
+def split_year(title: str) -> tuple[str, int | None]:
+    """Split "Matrix, The (1999)" into "Matrix, The" and 1999."""
+    title = title.strip()
+    found = _YEAR.search(title)
+    return (title[: found.start()], int(found[1])) if found else (title, None)
+
+
+def display_titles(title: str) -> list[str]:
+    """Turn "Hate (Haine, La)" into the title to show, "Hate", then the others, "La Haine"."""
+    others: list[str] = []
+    while title.endswith(")") and (found := _OTHER_TITLE.search(title)):
+        others.insert(0, found[1])
+        title = title[: found.start()]
+    return [_article_first(name.strip()) for name in (title, *others)]
+
+
+def title_keys(title: str) -> list[str]:
+    """Give a key for each name within a title, the main one first. There is always one."""
+    names = display_titles(split_year(title)[0])
+    return list(dict.fromkeys(_key(name) for name in names))
+
+
+def _article_first(name: str) -> str:
+    found = _TRAILING_ARTICLE.match(name) if ", " in name else None
+    if not found:
+        return name
+    start, article = found.groups()
+    gap = "" if article.endswith("'") else " "
+    return f"{article}{gap}{start}{name[found.end() :]}"
+
+
+def _key(name: str) -> str:
+    """Drop case, accents, punctuation and an English article, leaving words and single spaces."""
+    name = name.casefold()
+    if not name.isascii():
+        name = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_LETTERS)
+    words = _WORD.findall(_SILENT_MARKS.sub("", name).replace("&", " and "))
+    return _LEADING_ARTICLE.sub("", " ".join(words)) or name
