@@ -1,0 +1,29 @@
+"""Every limit on what users send. docs/configuration.md lists them, and a test holds it to this."""
+
+MIB = 1 << 20
+GIB = 1 << 30
+
+# Requests
+BODY_BYTES = 16 * MIB
+BATCH_ITEMS = 10_000
+PAGE_SIZE = 1_000
+WAIT_SECONDS = 300
+QUEUED_JOBS = 100
+
+# Users and movies
+ID_LENGTH = 200
+TEXT_LENGTH = 500
+URL_LENGTH = 2_000
+LABEL_LENGTH = 100
+LABELS = 200
+FEATURES = 2_000
+METADATA_BYTES = 64 * 1024
+METADATA_DEPTH = 20
+
+# Lists of recommendations
+LIST_SIZE = 500
+LIST_OFFSET = 10_000
+GROUP_SIZE = 50
+
+# Tokens
+TOKEN_SECONDS = 24 * 3600
