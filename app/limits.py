@@ -20,6 +20,14 @@ FEATURES = 2_000
 METADATA_BYTES = 64 * 1024
 METADATA_DEPTH = 20
 
+# Files. MovieLens 32M is about 240 MB as a zip, and under 1 GB unpacked.
+UPLOAD_BYTES = 2 * GIB
+UNPACKED_BYTES = 4 * GIB
+ARCHIVE_FILES = 10_000
+UNSTREAMED_BYTES = 128 * MIB  # a JSON list or a workbook, which is read whole
+LINE_CHARACTERS = 4 * MIB
+FILE_COLUMNS = 20_000
+
 # Lists of recommendations
 LIST_SIZE = 500
 LIST_OFFSET = 10_000

@@ -1,0 +1,123 @@
+"""Splitting text such as CSV into cells, a block at a time."""
+
+import csv
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO
+
+import polars as pl
+
+from app import limits
+from app.errors import Invalid, TooLarge
+from app.files.file import File
+from app.files.layout import Layout, find_layout, read_quoted
+from app.files.numbers import decimal_mark_of
+from app.files.table import LINE, PROBLEM, Table
+
+_BLOCK_CHARACTERS = 8 << 20
+_SAMPLE_LINES = 200
+_SAMPLE_CHARACTERS = 1 << 20
+# Stands between cells once their quotes are gone: ASCII's unit separator, which nobody types.
+_BOUNDARY = "\x1f"
+_TOTAL = r"(?i)^(grand )?(totals?|sum):?$"
+
+
+def open_delimited(file: File) -> Table:
+    with file.open_text() as text:
+        start = _read_block(file, text, _SAMPLE_CHARACTERS).split("\n", _SAMPLE_LINES)
+    layout = find_layout(start[:_SAMPLE_LINES])
+    if layout is None:
+        raise Invalid(f"{file.name} is empty.")
+    if len(layout.columns) > limits.FILE_COLUMNS:
+        raise TooLarge(f"{file.name} has more than {limits.FILE_COLUMNS:,} columns.")
+    return Table(
+        name=file.name,
+        columns=layout.columns,
+        has_header=layout.has_header,
+        decimal_mark="." if layout.separator == "," else decimal_mark_of(_sample_cells(layout)),
+        batches=lambda: _batches(file, layout),
+    )
+
+
+def _sample_cells(layout: Layout) -> pl.Series:
+    return pl.Series([cell for row in layout.sample for cell in row], dtype=pl.String)
+
+
+def _batches(file: File, layout: Layout) -> Iterator[pl.DataFrame]:
+    with file.open_text() as text:
+        done = len(list(islice(text, layout.skipped_lines)))
+        # Empty cells take memory too, so a wide table is read in smaller blocks.
+        size = _BLOCK_CHARACTERS // (1 + len(layout.columns) // 8)
+        while block := _read_block(file, text, size):
+            is_last = len(block) < size
+            if '"' in block and layout.separator != "::":
+                rows, done = _unquote(file, block, text, layout.separator, done)
+                batch = _split(rows, _BOUNDARY, layout.columns)
+            else:
+                lines = pl.Series("text", [block.removesuffix("\n")]).str.split("\n")[0]
+                rows = lines.to_frame("text").with_row_index(LINE, done + 1)
+                done += len(rows)
+                batch = _split(rows, layout.separator, layout.columns)
+            yield _flag_total(batch) if is_last else batch
+
+
+def _read_block(file: File, text: IO[str], size: int) -> str:
+    """Read about so many characters, up to the end of a line."""
+    block, rest = text.read(size), text.readline(limits.LINE_CHARACTERS)
+    if len(rest) == limits.LINE_CHARACTERS:
+        raise TooLarge(f"{file.name} has a line of over {limits.LINE_CHARACTERS:,} characters.")
+    return (block + rest).replace("\0", "")
+
+
+def _unquote(
+    file: File, block: str, text: IO[str], separator: str, done: int
+) -> tuple[pl.DataFrame, int]:
+    """Take the quotes off a block's rows, reading on if it ends inside a cell."""
+    lines = [line + "\n" for line in block.removesuffix("\n").split("\n")]
+    count = len(lines)
+
+    def read_on() -> Iterator[str]:
+        while line := _read_block(file, text, 0):
+            lines.append(line)
+            yield line
+        yield "\n"
+
+    reader = read_quoted(chain(lines[:count], read_on()), separator)
+    rows = []
+    while (start := reader.line_num) < count:
+        try:
+            cells = next(reader)
+            if reader.line_num > start + 1:
+                # A cell of several lines is either meant, or comes of a stray quote.
+                next(read_quoted(lines[start : reader.line_num], separator, strict=True))
+        except csv.Error as error:
+            raise Invalid(
+                f"{file.name}, line {done + start + 1}: a quote is never closed, or a cell is "
+                f"longer than {csv.field_size_limit():,} characters."
+            ) from error
+        rows.append((done + start + 1, _BOUNDARY.join(cells)))
+    schema = pl.Schema({LINE: pl.UInt32, "text": pl.String})
+    return pl.DataFrame(rows, schema, orient="row"), done + reader.line_num
+
+
+def _split(rows: pl.DataFrame, separator: str, columns: list[str]) -> pl.DataFrame:
+    text = pl.col("text")
+    if separator == " ":
+        text = text.str.strip_chars().str.replace_all(" +", " ")
+    rows = rows.filter(text.str.strip_chars(f"{separator} \t") != "")
+    parts = rows.select(text.str.splitn(separator, len(columns) + 1)).unnest("text")
+    surplus = parts.drop_in_place(parts.columns[-1]).str.strip_chars(f"{separator} \t") != ""
+    cell = pl.all().str.strip_chars()
+    cells = parts.select(pl.when(cell != "").then(cell))
+    cells.columns = columns
+    reason = f"It has more than {len(columns)} cells. Put quotes around a cell with a separator."
+    return cells.with_columns(rows[LINE], pl.when(surplus).then(pl.lit(reason)).alias(PROBLEM))
+
+
+def _flag_total(batch: pl.DataFrame) -> pl.DataFrame:
+    """Flag a last row that starts with "Total", unless other rows do too."""
+    totals = batch.to_series().str.contains(_TOTAL)
+    if totals.sum() != 1 or not totals[-1]:
+        return batch
+    reason = pl.lit("It is a row of totals, not data.")
+    return batch.with_columns(pl.when(totals).then(reason).otherwise(PROBLEM).alias(PROBLEM))

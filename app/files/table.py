@@ -1,0 +1,41 @@
+"""A file's rows as text cells, whatever its format."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from app.errors import Invalid, TooLarge
+
+# Columns that every batch has beside the file's own, whose names never start with a space.
+LINE = " line"
+PROBLEM = " problem"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows that are read on demand, as often as needed.
+
+    A batch has a text column for each of `columns`, in which cells are stripped and empty ones
+    are null. `LINE` is where each row starts in the file, and `PROBLEM` is null unless it says
+    why the row cannot be used. Empty rows are left out.
+    """
+
+    name: str
+    columns: list[str]
+    batches: Callable[[], Iterator[pl.DataFrame]]
+    has_header: bool = True
+    decimal_mark: str | None = "."
+
+    def read(self, max_rows: int) -> tuple[pl.DataFrame, pl.Series]:
+        """Give all cells and each row's line number, refusing a file with any unusable row."""
+        schema = {**dict.fromkeys(self.columns, pl.String), LINE: pl.UInt32, PROBLEM: pl.String}
+        rows = pl.DataFrame(schema=schema)
+        for batch in self.batches():
+            rows = rows.vstack(batch)
+            if len(rows) > max_rows:
+                raise TooLarge(f"{self.name} has more than {max_rows:,} rows.")
+        problems, lines = rows.drop_in_place(PROBLEM), rows.drop_in_place(LINE)
+        for at in problems.is_not_null().arg_true():
+            raise Invalid(f"{self.name}, line {lines[at]}: {problems[at]}")
+        return rows, lines

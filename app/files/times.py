@@ -1,0 +1,118 @@
+"""Reading a column of dates and times as Unix seconds. A time with no zone is taken as UTC."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from app.errors import Invalid
+from app.files.numbers import to_numbers
+
+_DAY = 86_400
+_SPREADSHEET_DAY_OF_1970 = 25_569
+_YEARS_1880_TO_2200 = (-2_840_140_800, 7_258_118_400)
+
+_CLOCK = (
+    r"t?(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?\s*(?<half>[ap]m)?"
+    r"\s*(?:z|utc|gmt)?\s*(?:(?<sign>[-+])(?<zone_hour>\d\d):?(?<zone_minute>\d\d)?)?"
+)
+_WEEKDAY = r"\b(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?\b"
+_YEAR_LAST = r"^(?<first>\d{1,2})(?<mark>[-/.]) ?(?<second>\d{1,2})[-/.] ?(\d{4}|\d\d)\b"
+_FORMATS = ["%Y %m %d", "%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"]
+
+
+def to_times(cells: pl.Series, day_first: bool = True) -> pl.Series:
+    """Read text as Unix seconds, with null for whatever is not a time."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    times = _from_numbers(numbers)
+    if numbers.null_count() > cells.null_count():
+        iso = cells.str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms", strict=False, cache=False)
+        times = times.fill_null(iso.dt.epoch("s"))
+        rest = cells.filter(times.is_null()).drop_nulls().unique()
+        read = _from_text(rest, day_first).fill_null(_from_numbers(to_numbers(rest, ".")))
+        times = times.fill_null(
+            cells.replace_strict(rest, read, default=None, return_dtype=pl.Int64)
+        )
+    return pl.select(pl.when(times.is_between(*_YEARS_1880_TO_2200)).then(times)).to_series()
+
+
+def has_year_last(cells: pl.Series) -> bool:
+    """Say whether any date is written like 01/02/2024, so that its order needs settling."""
+    return bool(cells.str.contains(_YEAR_LAST).any())
+
+
+def is_day_first(column: Iterable[pl.Series]) -> bool:
+    """Settle from all of a column whether 01/02/2024 is in February, or else ask."""
+    orders, doubtful = set(), None
+    for cells in column:
+        parts = cells.str.extract_groups(_YEAR_LAST).struct.unnest()
+        first, second = parts["first"].cast(pl.Int8, strict=False), parts["second"]
+        second = second.cast(pl.Int8, strict=False)
+        if (first.is_between(13, 31) & (second <= 12)).any():
+            orders.add(True)
+        if (second.is_between(13, 31) & (first <= 12)).any():
+            orders.add(False)
+        # Nobody who writes dates with points puts the month first.
+        unsure = cells.filter((first != second) & (first <= 12) & (second <= 12))
+        doubtful = doubtful or next(iter(unsure.filter(~unsure.str.contains(r"^\d+\."))), None)
+    if len(orders) != 1 and doubtful:
+        raise Invalid(
+            f"In column '{cells.name}', the date {doubtful} could be day-first or month-first, "
+            "and the other dates do not settle it. Say which with date_order (--date-order)."
+        )
+    return orders != {False}
+
+
+def _from_numbers(numbers: pl.Series) -> pl.Series:
+    """Tell by size Unix seconds and their thousandths, spreadsheet days, and 20240131."""
+    number = pl.first()
+    compact = pl.when(number.is_between(19_000_101, 21_001_231)).then(
+        number.cast(int, strict=False)
+    )
+    seconds = (
+        pl.when(number.is_between(10_000, 80_000))
+        .then(((number - _SPREADSHEET_DAY_OF_1970) * _DAY).round())
+        .when(compact.is_not_null())
+        .then(compact.cast(pl.String).str.to_date("%Y%m%d", strict=False).dt.epoch("s"))
+        .when(number < 1e11)
+        .then(number)
+        .when(number < 1e14)
+        .then(number / 1e3)
+        .when(number < 1e17)
+        .then(number / 1e6)
+        .otherwise(number / 1e9)
+    )
+    return numbers.to_frame("number").select(seconds.cast(pl.Int64, strict=False)).to_series()
+
+
+def _from_text(cells: pl.Series, day_first: bool) -> pl.Series:
+    cells = cells.str.normalize("NFKC").str.to_lowercase()
+    clock = cells.str.extract_groups(_CLOCK).struct.unnest()
+    words = (
+        cells.str.replace(_CLOCK, " ")
+        .str.replace_all(rf"{_WEEKDAY}|\b(at|of|utc|gmt)\b", " ")
+        .str.replace(r"(\d)(st|nd|rd|th)\b", "$1")
+        .str.replace(r"\b([a-z]{3})[a-z]+", "$1")
+        .str.replace_all(r"[\W年月日]+", " ")
+        .str.strip_chars()
+    )
+    words = words.str.extract(r"^(\w+ \w+ \w+)$")
+    order = "%d %m" if day_first else "%m %d"
+    readings = (
+        words.str.to_date(form, strict=False) for form in [*_FORMATS, f"{order} %Y", f"{order} %y"]
+    )
+    # %Y also reads a year of two digits, as one in the first century.
+    date = pl.coalesce(pl.when(each.dt.year() > 1000).then(each) for each in readings)
+
+    def part(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int64, strict=False).fill_null(0)
+
+    half = pl.col("half")
+    hour = (
+        pl.when(half.is_null())
+        .then(part("hour"))
+        .otherwise(part("hour") % 12 + 12 * (half == "pm"))
+    )
+    zone = (part("zone_hour") * 60 + part("zone_minute")) * (1 - 2 * pl.col("sign").eq_missing("-"))
+    seconds = date.dt.epoch("s") + (hour * 60 + part("minute") - zone) * 60 + part("second")
+    is_valid = (hour <= 24) & (part("minute") < 60) & (part("second") <= 60)
+    return clock.select(pl.when(is_valid).then(seconds)).to_series()
