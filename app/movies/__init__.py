@@ -1,1 +1,1 @@
-"""The catalogue of movies."""
+"""Movies: the catalogue, in the database and in each process's memory."""

@@ -84,7 +84,7 @@ class Traits:
         )
 
     def movies_with(self, name: str) -> Ints:
-        return self.movie_of[self.column_of == self.columns.get(name, -1)]
+        return self.movie_of[np.flatnonzero(self.column_of == self.columns.get(name, -1))]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,29 @@
+"""The `matinee` command. Each command imports what it needs as it runs, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from app.cli import keys, serving
+from app.cli.terminal import say
+from app.errors import MatineeError
+from ml.errors import DataError
+
+cli = typer.Typer(
+    help="Matinee: movie recommendations from your own ratings.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+cli.command()(serving.serve)
+cli.command()(serving.worker)
+cli.add_typer(keys.cli, name="keys")
+
+
+def main() -> None:
+    try:
+        cli(prog_name="matinee")
+    except (MatineeError, DataError, OSError) as error:
+        say(f"Error: {error}", err=True)
+        sys.exit(1)

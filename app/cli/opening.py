@@ -1,0 +1,39 @@
+"""How a command gets its options, its settings and its database."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from app.db.database import Database
+from app.errors import Invalid
+from app.settings import Settings
+from app.startup import open_database
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validated(model: type[Model], /, **values: object) -> Model:
+    """Build a schema or the settings, with any fault put in the command line's own terms."""
+    try:
+        return model(**values)
+    except ValidationError as error:
+        problems = (
+            "".join(f"{_spelling(model, str(field))}: " for field in problem["loc"][:1])
+            + problem["msg"].removeprefix("Value error, ")
+            for problem in error.errors()
+        )
+        raise Invalid("; ".join(problems) + ".") from None
+
+
+@contextmanager
+def opened() -> Iterator[tuple[Database, Settings]]:
+    """The migrated database, with the settings that named it."""
+    settings = validated(Settings)
+    with closing(open_database(settings)) as database:
+        yield database, settings
+
+
+def _spelling(model: type[BaseModel], field: str) -> str:
+    return f"MATINEE_{field.upper()}" if model is Settings else f"--{field.replace('_', '-')}"

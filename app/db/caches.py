@@ -1,0 +1,123 @@
+"""What a process keeps in memory, checked against the database's counters on every request."""
+
+import asyncio
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import PoolProxiedConnection
+
+from app.db import counters
+from app.db.counters import Counter, Counters
+from app.db.database import Database
+from app.db.dialects import Sqlite
+from app.settings import Settings
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Held(Generic[Value]):
+    """A value that includes every change up to these counters."""
+
+    value: Value
+    counters: Counters
+
+
+@dataclass(frozen=True, eq=False)
+class Cache(Generic[Value]):
+    """How to keep one value: `refresh` is called when a watched counter has moved."""
+
+    watches: tuple[Counter, ...]
+    refresh: Callable[["Caches", Held[Value] | None], Value]
+
+
+@dataclass
+class _Slot:
+    held: Held[Any] | None = None
+    refreshing: threading.Lock = field(default_factory=threading.Lock)
+    # Requests queue here, so that one thread refreshes while the others cost none.
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Caches:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database = database
+        self.settings = settings
+        self._slots: defaultdict[Cache[Any], _Slot] = defaultdict(_Slot)
+        self._is_local = isinstance(database.dialect, Sqlite)
+        self._connection: PoolProxiedConnection | None = None
+        self._next_check: asyncio.Task[None] | None = None
+        self._checking = asyncio.Lock()
+        self.counters = self._read_counters()
+
+    async def check(self) -> None:
+        """Learn of every write that was committed before this call."""
+        if self._is_local:
+            self._advance(self._read_counters())  # microseconds, and never waits for a writer
+            return
+        # Requests that arrive while a query is on its way share the next one.
+        self._next_check = self._next_check or asyncio.create_task(self._check_remote())
+        await asyncio.shield(self._next_check)
+
+    async def get(self, cache: Cache[Value]) -> Value:
+        """The value as of the last check, without blocking the event loop."""
+        slot, wanted = self._slots[cache], self.counters
+        if held := _if_current(slot.held, cache, wanted):
+            return held.value
+        async with slot.queue:
+            if held := _if_current(slot.held, cache, wanted):
+                return held.value
+            return await asyncio.to_thread(self.load, cache)
+
+    def load(self, cache: Cache[Value]) -> Value:
+        """The value as of the last check, for callers that may block."""
+        slot = self._slots[cache]
+        with slot.refreshing:
+            wanted = self.counters
+            held = _if_current(slot.held, cache, wanted)
+            slot.held = held = held or Held(cache.refresh(self, slot.held), wanted)
+            return held.value
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    async def _check_remote(self) -> None:
+        async with self._checking:
+            self._next_check = None
+            self._advance(await asyncio.to_thread(self._read_counters))
+
+    def _advance(self, latest: Counters) -> None:
+        if latest != self.counters:
+            if any(latest[name] < value for name, value in self.counters.items()):
+                self._slots = defaultdict(_Slot)  # the database was restored from a backup
+            self.counters = latest
+
+    def _read_counters(self) -> Counters:
+        """On a driver connection of its own, since every request pays for this query."""
+        if self._connection:
+            try:
+                return self._query(self._connection)
+            except self.database.dialect.engine.dialect.loaded_dbapi.Error:
+                self._connection.invalidate()  # it may only have been idle for too long
+                self._connection = None
+        with self.database.translate_errors():
+            self._connection = self.database.dialect.engine.raw_connection()
+            return self._query(self._connection)
+
+    @staticmethod
+    def _query(connection: PoolProxiedConnection) -> Counters:
+        driver: Any = connection.driver_connection
+        return dict(driver.execute(counters.READ_ALL).fetchall())
+
+
+def _if_current(
+    held: Held[Value] | None, cache: Cache[Value], wanted: Counters
+) -> Held[Value] | None:
+    if held is None or held.counters is wanted:
+        return held
+    return held if all(held.counters[name] >= wanted[name] for name in cache.watches) else None

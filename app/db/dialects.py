@@ -1,0 +1,146 @@
+"""What differs between SQLite and Postgres."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import orjson
+from filelock import FileLock
+from sqlalchemy import (
+    ARRAY,
+    URL,
+    ColumnElement,
+    Connection,
+    Double,
+    Engine,
+    Table,
+    any_,
+    cast,
+    create_engine,
+    event,
+    extract,
+    func,
+    literal,
+    make_url,
+    select,
+)
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+
+from app.errors import Invalid
+from app.settings import Settings
+
+WRITE_WAIT_SECONDS = 30
+
+# Transactions are begun by hand, since the drivers' own BEGIN cannot take the write lock.
+_ENGINE_OPTIONS: dict[str, Any] = {
+    "isolation_level": "AUTOCOMMIT",
+    "hide_parameters": True,
+    "pool_size": 8,
+    "max_overflow": 12,
+}
+
+
+class Sqlite:
+    begin_read = "BEGIN"
+    begin_write = "BEGIN IMMEDIATE"
+
+    def __init__(self, url: URL) -> None:
+        if url.database in (None, "", ":memory:"):
+            raise Invalid("MATINEE_DATABASE_URL must name a file, as in sqlite:///matinee.db.")
+        self._path = Path(url.database).expanduser().absolute()
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.engine: Engine = create_engine(
+            url.set(database=str(self._path)),
+            connect_args={"timeout": WRITE_WAIT_SECONDS},
+            **_ENGINE_OPTIONS,
+        )
+        event.listen(self.engine, "connect", self._configure)
+        self._lock = FileLock(f"{self._path}.lock", WRITE_WAIT_SECONDS, thread_local=False)
+
+    def write_lock(self) -> AbstractContextManager[object]:
+        """Held through the commit and its checkpoint, unlike SQLite's own lock.
+
+        Before 3.51.3, a checkpoint that overlaps another connection's commit can lose writes.
+        """
+        return self._lock.acquire(poll_interval=0.001)
+
+    @staticmethod
+    def _configure(connection: sqlite3.Connection, _record: object) -> None:
+        connection.executescript(
+            """
+            PRAGMA foreign_keys = ON;
+            PRAGMA synchronous = FULL;
+            PRAGMA secure_delete = FAST;
+            PRAGMA journal_size_limit = 67108864;
+            """
+        )
+
+
+class Postgres:
+    begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    # The timeouts keep a frozen process from holding up every other writer for long.
+    begin_write = f"""
+        BEGIN ISOLATION LEVEL READ COMMITTED;
+        SET LOCAL lock_timeout = '{WRITE_WAIT_SECONDS}s';
+        SET LOCAL idle_in_transaction_session_timeout = '{WRITE_WAIT_SECONDS - 5}s';
+        SELECT pg_advisory_xact_lock({int.from_bytes(b"matinee")})
+    """
+
+    def __init__(self, url: URL) -> None:
+        timeouts = {"connect_timeout": "5", "tcp_user_timeout": "15000"}
+        self.engine: Engine = create_engine(
+            url.set(drivername="postgresql+psycopg", query={**timeouts, **url.query}),
+            client_encoding="utf8",
+            pool_pre_ping=True,
+            **_ENGINE_OPTIONS,
+        )
+
+    def write_lock(self) -> AbstractContextManager[object]:
+        return nullcontext()
+
+
+def dialect_for(settings: Settings) -> Sqlite | Postgres:
+    if settings.database_url is None:
+        return Sqlite(URL.create("sqlite", database=str(settings.home / "matinee.db")))
+    try:
+        url = make_url(settings.database_url.get_secret_value())
+    except (ArgumentError, ValueError):
+        url = URL.create("unreadable")
+    if url.get_backend_name() == "sqlite":
+        return Sqlite(url)
+    # An @ in the host is the tail of a password, which a connection error would print.
+    if url.get_backend_name() in ("postgres", "postgresql") and "@" not in (url.host or ""):
+        return Postgres(url)
+    raise Invalid(
+        "MATINEE_DATABASE_URL must look like postgresql://user:password@host/database or"
+        " sqlite:///matinee.db. Write an @ in a password as %40."
+    )
+
+
+def is_sqlite(connection: Connection) -> bool:
+    return connection.dialect.name == "sqlite"
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes an ON CONFLICT clause."""
+    return sqlite.insert(table) if is_sqlite(connection) else postgresql.insert(table)
+
+
+def among(
+    connection: Connection, column: ColumnElement[Any], values: Iterable[int] | Iterable[str]
+) -> ColumnElement[bool]:
+    """`column IN values` with one bound parameter, so that any number of values fit."""
+    if is_sqlite(connection):
+        listed = func.json_each(orjson.dumps(list(values)).decode()).table_valued("value")
+        return column.in_(select(listed.c.value))
+    return column == any_(literal(list(values), ARRAY(column.type)))
+
+
+def clock(connection: Connection) -> ColumnElement[float]:
+    """Unix seconds by the database's clock, which all machines agree on."""
+    if is_sqlite(connection):
+        return (func.julianday("now") - func.julianday("1970-01-01")) * 86400.0
+    return cast(extract("epoch", func.clock_timestamp()), Double)

@@ -1,0 +1,197 @@
+"""The schema. `migrations/` builds it, and a test holds the two together.
+
+An `id` is the client's own name for a row; a `pk` is ours, and is never used twice.
+Times are Unix seconds. A `revision` is the value of a counter when the row last changed.
+"""
+
+from typing import Any, Literal, get_args
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+Mark = Literal["seen", "not_interested", "watchlist"]
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pkey",
+        "fk": "%(table_name)s_%(column_0_name)s_fkey",
+        "uq": "%(table_name)s_%(column_0_N_name)s_key",
+        "ix": "%(table_name)s_%(column_0_N_name)s_idx",
+    }
+)
+Json = JSON(none_as_null=True)
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", BigInteger, nullable=False),
+)
+
+state = Table(
+    "state",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Json, nullable=False),
+)
+
+users = Table(
+    "users",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("name", Text),
+    Column("metadata", Json),
+    Column("revision", BigInteger, nullable=False, index=True),
+    sqlite_autoincrement=True,
+)
+
+# A deleted movie stays as a blank row with no id. That hides its ratings at once, however many
+# they are, and tells every process's catalogue of the deletion.
+movies = Table(
+    "movies",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    Column("id", Text, unique=True),
+    Column("title", Text, nullable=False),
+    Column("other_titles", Json, nullable=False),
+    Column("year", Integer),
+    Column("genres", Json, nullable=False),
+    Column("tags", Json, nullable=False),
+    Column("available", Boolean, nullable=False),
+    Column("imdb_id", Text),
+    Column("tmdb_id", Integer),
+    Column("poster_url", Text),
+    Column("features", Json),
+    Column("metadata", Json, nullable=False),
+    Column("revision", BigInteger, nullable=False, index=True),
+    sqlite_autoincrement=True,
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("movie_pk", ForeignKey(movies.c.pk), primary_key=True, autoincrement=False),
+    Column("ratings", Integer, nullable=False),
+    Column("rating_sum", Double, nullable=False),
+    Column("seen", Integer, nullable=False),
+    Column("revision", BigInteger, nullable=False, index=True),
+)
+
+
+def _user_movie_table(name: str, *columns: Column[Any]) -> Table:
+    # Movie rows are never removed, so a key or an index on movie_pk would only slow imports.
+    return Table(
+        name,
+        metadata,
+        Column("user_pk", ForeignKey(users.c.pk, ondelete="CASCADE"), primary_key=True),
+        Column("movie_pk", Integer, primary_key=True),
+        Column("time", Double),
+        *columns,
+        sqlite_with_rowid=False,
+    )
+
+
+ratings = _user_movie_table("ratings", Column("stars", Double, nullable=False))
+marks: dict[Mark, Table] = {mark: _user_movie_table(mark) for mark in get_args(Mark)}
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text),
+    Column("scope", Text, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("user_pk", ForeignKey(users.c.pk, ondelete="CASCADE"), nullable=False, index=True),
+    Column("issuer_digest", Text),
+    Column("expires_at", Double, nullable=False, index=True),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("size", BigInteger, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("written_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+blob_chunks = Table(
+    "blob_chunks",
+    metadata,
+    Column("blob_id", ForeignKey(blobs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("start", BigInteger, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("user_id", Text),  # set when the job is about one user, and goes when they do
+    Column("progress", Double, nullable=False),
+    Column("step", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("lease", Text),
+    Column("lease_ends_at", Double),
+    Column("created_at", Double, nullable=False),
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("input_blob", ForeignKey(blobs.c.id)),
+    Column("output_blob", ForeignKey(blobs.c.id)),
+    Column("output_name", Text),
+    Column("error", Text),
+    Column("bad_input", Boolean, nullable=False),
+    Column("payload", Json, nullable=False),
+    Column("result", Json),
+    sqlite_autoincrement=True,
+)
+
+recommenders = Table(
+    "recommenders",
+    metadata,
+    Column("version", Integer, primary_key=True),
+    Column("live", Boolean, nullable=False),
+    Column("format", Integer, nullable=False),
+    Column("blob_id", ForeignKey(blobs.c.id), nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("report", Json, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+table_models = Table(
+    "table_models",
+    metadata,
+    Column("pk", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("blob_id", ForeignKey(blobs.c.id), nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("description", Json, nullable=False),
+    UniqueConstraint("kind", "name", "version"),
+    sqlite_autoincrement=True,
+)

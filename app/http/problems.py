@@ -1,0 +1,105 @@
+"""Errors as RFC 9457 problem documents."""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+import orjson
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.exceptions import HTTPException
+
+from app.errors import Invalid, MatineeError
+from ml.errors import DataError
+
+MEDIA_TYPE = "application/problem+json"
+_ERRORS_SHOWN = 10
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "10"},
+    503: {"Retry-After": "2"},
+}
+_ADVICE = {
+    404: "Nothing is served at this path. /docs lists every call.",
+    405: "This path does not take that method. /docs lists every call.",
+    413: "The body is larger than this call allows. Send it in parts.",
+}
+
+
+class FieldError(BaseModel):
+    field: str = Field(examples=["ratings[3].rating"])
+    message: str
+
+
+class Problem(BaseModel):
+    """What went wrong, and what to do about it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[FieldError] = []
+
+
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, /, **members: Any
+) -> Response:
+    title = HTTPStatus(status).phrase
+    body = {"type": "about:blank", "title": title, "status": status, "detail": detail, **members}
+    return Response(orjson.dumps(body), status, headers or _HEADERS.get(status), MEDIA_TYPE)
+
+
+def problem_for(error: Exception) -> Response | None:
+    """The answer to an error that was raised on purpose; None for a bug."""
+    if isinstance(error, RequestValidationError):
+        error = invalid(error.errors())
+    if isinstance(error, MatineeError):
+        return problem(error.status, str(error), **error.details)
+    if isinstance(error, DataError):
+        return problem(Invalid.status, str(error))
+    if isinstance(error, HTTPException):
+        detail = _ADVICE.get(error.status_code, error.detail)
+        return problem(error.status_code, detail, error.headers)
+    return None
+
+
+def invalid(errors: Sequence[Any]) -> Invalid:
+    """Sum up pydantic's errors. The input is never echoed: it may be huge, secret or not JSON."""
+    shown = [
+        {"field": _field_name(error), "message": _message(error)}
+        for error in errors[:_ERRORS_SHOWN]
+    ]
+    detail = "; ".join(f"{error['field']}: {error['message']}" for error in shown)
+    more = f"; and {len(errors) - len(shown):,} more" if len(errors) > len(shown) else ""
+    return Invalid(f"{detail}{more}.", errors=shown)
+
+
+def add_handlers(app: FastAPI) -> None:
+    async def answer(_request: Request, error: Exception) -> Response:
+        response = problem_for(error)
+        assert response
+        return response
+
+    for kind in (MatineeError, DataError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, answer)
+
+
+def _field_name(error: Mapping[str, Any]) -> str:
+    place, *path = error["loc"] or ["body"]
+    if error["type"] == "json_invalid" or not path:
+        return str(place)
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def _message(error: Mapping[str, Any]) -> str:
+    if error["type"] == "json_invalid":
+        return f"this is not valid JSON ({error['ctx']['error']})"
+    if error["type"] == "extra_forbidden":
+        return "there is no such field; check its spelling in /docs"
+    if isinstance(error.get("input"), bytes):
+        return "send JSON, with the header Content-Type: application/json"
+    return str(error["msg"]).removeprefix("Value error, ").rstrip(".")

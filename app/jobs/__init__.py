@@ -1,0 +1,1 @@
+"""Jobs: rows in the database, which a worker holds under a lease while it runs them."""

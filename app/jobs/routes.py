@@ -1,0 +1,52 @@
+import mimetypes
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import Query, Request, Response
+from fastapi.responses import StreamingResponse
+
+from app.db import blobs
+from app.http.access import access
+from app.http.dependencies import DatabaseDep, RowId
+from app.http.routing import api_router
+from app.jobs import service
+from app.jobs.schemas import AnyJob, JobQuery
+from app.jobs.waiting import JobWaiter, Wait
+from app.paging import Page
+
+router = api_router("Jobs")
+
+
+@router.get("/jobs")
+def list_jobs(query: Annotated[JobQuery, Query()], database: DatabaseDep) -> Page[AnyJob]:
+    """Newest first."""
+    return service.list_jobs(database, query)
+
+
+@router.get("/jobs/{job_id}")
+async def get_job(
+    job_id: RowId, request: Request, response: Response, database: DatabaseDep, wait: Wait = 0
+) -> AnyJob:
+    return await JobWaiter(request, response, database, wait).watch(job_id)
+
+
+@router.post("/jobs/{job_id}/cancel")
+def cancel_job(job_id: RowId, database: DatabaseDep) -> AnyJob:
+    """A cancelled training or fit publishes nothing. An import keeps what it has stored."""
+    return service.cancel_job(database, job_id)
+
+
+@router.get(
+    "/jobs/{job_id}/output",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}},
+    openapi_extra=access("admin"),
+)
+def download_job_output(job_id: RowId, database: DatabaseDep) -> StreamingResponse:
+    """The file that an export or a run of lists wrote."""
+    blob_id, name = service.find_output(database, job_id)
+    return StreamingResponse(
+        blobs.stream(database, blob_id),
+        media_type=mimetypes.guess_type(name)[0] or "application/octet-stream",
+        headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"},
+    )

@@ -1,0 +1,128 @@
+"""Queue jobs, look at them and cancel them."""
+
+import time
+from typing import IO, Any
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from app import limits
+from app.db import blobs
+from app.db.database import Database
+from app.db.tables import jobs
+from app.errors import Busy, Conflict, NotFound
+from app.jobs.schemas import UNFINISHED, AnyJob, JobQuery, Status
+from app.paging import Page, read_page
+
+_KEPT_JOBS = 500
+_KEPT_SECONDS = 7 * 24 * 3600
+_KEPT_OUTPUTS = 10
+_OUTPUT_SECONDS = 24 * 3600
+
+_SHOWN = select(*(jobs.c[name] for name in AnyJob.model_fields))
+
+
+def enqueue(
+    database: Database,
+    kind: str,
+    payload: dict[str, Any],
+    *,
+    upload: IO[bytes] | None = None,
+    user_id: str | None = None,
+) -> int:
+    """Queue a job, with a small JSON payload and perhaps a large upload. Returns its id.
+
+    A job that is about one user names them, and is deleted with them.
+    """
+    input_blob = None
+    if upload:
+        with database.connect() as connection:
+            _check_room(connection)
+        input_blob = blobs.write(database, upload)
+    with database.write() as connection:
+        _check_room(connection)
+        return insert_job(connection, kind, payload, input_blob=input_blob, user_id=user_id)
+
+
+def insert_job(connection: Connection, kind: str, payload: dict[str, Any], **columns: Any) -> int:
+    fresh = {"status": "queued", "progress": 0, "attempts": 0, "bad_input": False}
+    values = {**fresh, "kind": kind, "payload": payload, "created_at": time.time(), **columns}
+    return int(connection.execute(insert(jobs).values(values).returning(jobs.c.id)).scalar_one())
+
+
+def get_job(database: Database, job_id: int) -> AnyJob:
+    with database.connect() as connection:
+        row = connection.execute(_SHOWN.where(jobs.c.id == job_id)).first()
+    if not row:
+        raise NotFound(f"There is no job {job_id}. Finished jobs are kept for a week at most.")
+    return AnyJob.of(row)
+
+
+def list_jobs(database: Database, query: JobQuery) -> Page[AnyJob]:
+    wanted = _SHOWN.filter_by(**query.model_dump(include={"kind", "status"}, exclude_none=True))
+    with database.read() as connection:
+        return read_page(connection, wanted, query, AnyJob.of, order=[jobs.c.id], descending=True)
+
+
+def cancel_job(database: Database, job_id: int) -> AnyJob:
+    """End the job's lease: it can publish nothing, and stops when it next reports progress."""
+    with database.write() as connection:
+        connection.execute(
+            update(jobs)
+            .where(jobs.c.id == job_id, jobs.c.status.in_(UNFINISHED))
+            .values(ended("cancelled"))
+        )
+    job = get_job(database, job_id)
+    if job.status != "cancelled":
+        raise Conflict(f"Job {job_id} has already {job.status}.")
+    return job
+
+
+def find_output(database: Database, job_id: int) -> tuple[int, str]:
+    """The blob and the name of the file that a job wrote."""
+    with database.connect() as connection:
+        row = connection.execute(
+            select(jobs.c.output_blob, jobs.c.output_name).where(jobs.c.id == job_id)
+        ).first()
+    if not row or row.output_blob is None:
+        raise NotFound(f"Job {job_id} has no file. A file is kept for a day after its job ends.")
+    return row.output_blob, row.output_name
+
+
+def count_unfinished(connection: Connection, *kinds: str) -> int:
+    query = select(func.count()).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind.in_(kinds))
+    return connection.scalar(query) or 0
+
+
+def ended(status: Status) -> dict[str, Any]:
+    """The columns of a job that has just ended, which lets go of its lease and its upload."""
+    released = dict.fromkeys(["lease", "lease_ends_at", "input_blob", "step"])
+    return {**released, "status": status, "finished_at": time.time()}
+
+
+def prune(database: Database) -> None:
+    now = time.time()
+    newest = select(jobs.c.id).order_by(jobs.c.id.desc())
+    has_output = jobs.c.output_blob.is_not(None)
+    with database.write() as connection:
+        connection.execute(
+            delete(jobs).where(
+                jobs.c.status.not_in(UNFINISHED),
+                (jobs.c.finished_at < now - _KEPT_SECONDS)
+                | jobs.c.id.not_in(newest.limit(_KEPT_JOBS)),
+            )
+        )
+        connection.execute(
+            update(jobs)
+            .where(
+                has_output,
+                (jobs.c.finished_at < now - _OUTPUT_SECONDS)
+                | jobs.c.id.not_in(newest.where(has_output).limit(_KEPT_OUTPUTS)),
+            )
+            .values(output_blob=None, output_name=None)
+        )
+
+
+def _check_room(connection: Connection) -> None:
+    queued = connection.scalar(select(func.count()).where(jobs.c.status == "queued")) or 0
+    if queued >= limits.QUEUED_JOBS:
+        raise Busy(f"{queued} jobs are waiting. Let them run, cancel some, or start a worker.")

@@ -1,0 +1,32 @@
+"""Turns a request's Authorization header into a caller."""
+
+import asyncio
+
+from starlette.requests import Request
+
+from app.db.caches import Caches
+from app.errors import Unauthorized
+from app.http.access import Caller
+from app.keys.service import CALLERS, TOKEN_PREFIX, digest_of, find_token
+
+
+class KeyGuard:
+    def __init__(self, caches: Caches) -> None:
+        self._caches = caches
+
+    async def identify(self, request: Request) -> Caller:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        secret = secret.strip()
+        if scheme.lower() != "bearer" or not secret:
+            raise Unauthorized("Send your API key in the header `Authorization: Bearer KEY`.")
+        await self._caches.check()
+        callers = await self._caches.get(CALLERS)
+        if caller := callers.get(digest_of(secret)):
+            return caller
+        if secret.startswith(TOKEN_PREFIX):
+            caller = await asyncio.to_thread(find_token, self._caches.database, secret)
+            # A token ends with the key that issued it.
+            if caller and caller.digest in callers:
+                return caller
+            raise Unauthorized("This token is unknown or has expired. Ask for a new one.")
+        raise Unauthorized("This key is unknown or revoked. `matinee keys create` makes one.")

@@ -1,0 +1,36 @@
+from pydantic import Field
+
+from app import limits
+from app.fields import Input, Label, Output, StoredTime
+from app.http.access import Scope
+
+
+class NewKey(Input):
+    scope: Scope = Field(examples=["read"])
+    name: Label | None = Field(None, description="What the key is for.", examples=["website"])
+
+
+class Key(Output):
+    id: int
+    name: str | None
+    scope: Scope
+    created_at: StoredTime
+
+
+class CreatedKey(Key):
+    key: str = Field(description="Shown only this once.")
+
+
+class NewToken(Input):
+    expires_in: int = Field(3600, ge=1, le=limits.TOKEN_SECONDS, description="Seconds.")
+
+
+class Token(Output):
+    token: str = Field(description="Sent like a key. Shown only this once.")
+    user_id: str
+    expires_at: StoredTime
+
+
+class Identity(Output):
+    scope: Scope
+    user_id: str | None = Field(description="Set for a user's token.")

@@ -1,0 +1,125 @@
+"""The HTTP application."""
+
+import asyncio
+import logging
+import signal
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from app.db.caches import Cache, Caches
+from app.errors import Unavailable
+from app.http import problems
+from app.http.loopback import LoopbackGuard
+from app.http.observe import Observe
+from app.http.openapi import document_errors_and_keys
+from app.jobs import routes as jobs
+from app.keys import routes as keys
+from app.keys.guard import KeyGuard
+from app.movies import routes as movies
+from app.movies.search import TITLE_INDEX
+from app.movies.tallies import TALLIES
+from app.ratings import routes as ratings
+from app.settings import Settings
+from app.startup import open_database
+from app.status import routes as status
+from app.users import routes as users
+
+_log = logging.getLogger(__name__)
+
+# In the order that /docs shows them.
+ROUTERS = [
+    ratings.router,
+    movies.router,
+    users.router,
+    jobs.router,
+    keys.router,
+    status.router,
+    status.open_router,
+]
+# Kept up to date between requests, so that few requests wait for a large change to load.
+_KEPT_WARM: list[Cache[Any]] = [TALLIES, TITLE_INDEX]
+_REFRESH_SECONDS = 0.5
+
+_DESCRIPTION = """Store users, movies and ratings; get recommendations and similar movies; and fit
+models on tables of your own. Every example here runs as it stands against `matinee demo`."""
+
+
+def create_app(settings: Settings, *, keyless: bool = False) -> ASGIApp:
+    @asynccontextmanager
+    async def lifespan(api: FastAPI) -> AsyncIterator[None]:
+        with closing(open_database(settings)) as db, closing(Caches(db, settings)) as caches:
+            api.state.caches = caches
+            api.state.guard = LoopbackGuard(caches) if keyless else KeyGuard(caches)
+            api.state.ready = asyncio.Event()
+            api.state.stopping = _on_stop_signals()
+            finished = asyncio.Event()
+            refresher = asyncio.create_task(_keep_warm(caches, api.state.ready, finished))
+            yield
+            finished.set()
+            await refresher
+
+    api = create_api(lifespan=lifespan)
+    if not settings.cors_origins or keyless:
+        return Observe(api)
+    return CORSMiddleware(
+        Observe(api),
+        allow_origins=settings.cors_origins,
+        allow_methods=["*"],
+        allow_headers=["Authorization", "Content-Type", "X-Request-ID"],
+        expose_headers=["Location", "X-Request-ID"],
+    )
+
+
+def create_api(**options: Any) -> FastAPI:
+    api = FastAPIOffline(
+        title="Matinee",
+        version=version("matinee"),
+        description=_DESCRIPTION,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        **options,
+    )
+    for router in ROUTERS:
+        api.include_router(router)
+    problems.add_handlers(api)
+    document_errors_and_keys(api)
+    return api
+
+
+async def _keep_warm(caches: Caches, ready: asyncio.Event, finished: asyncio.Event) -> None:
+    while not finished.is_set():
+        try:
+            await caches.check()
+            for cache in _KEPT_WARM:
+                await caches.get(cache)
+            ready.set()
+        except Unavailable as error:
+            _log.debug("%s", error)
+        except Exception:
+            _log.exception("A cache could not be refreshed")
+        with suppress(TimeoutError):
+            await asyncio.wait_for(finished.wait(), _REFRESH_SECONDS)
+
+
+def _on_stop_signals() -> threading.Event:
+    """An event that is set when the server is told to stop, so that long waits answer at once."""
+    stopping = threading.Event()
+    if threading.current_thread() is threading.main_thread():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            servers_own = signal.getsignal(number)
+
+            def handle(*arguments: Any, servers_own: Any = servers_own) -> None:
+                stopping.set()
+                servers_own(*arguments)
+
+            signal.signal(number, handle)
+    return stopping

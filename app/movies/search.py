@@ -1,0 +1,98 @@
+"""Title search that forgives case, accents, articles, unfinished words and typos."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, Prefix
+from sqlalchemy import Row, select
+
+from app.db.caches import Cache, Caches, Held
+from app.db.tables import movies
+from app.movies.titles import split_year, title_keys
+from ml.recommender.data import Traits
+from ml.types import Bools, Floats, Longs
+
+_MOST_WORDS = 12
+_OPTIONAL_WORDS = {"the", "a", "an", "and", "of"}
+# How well a title's word answers the query's, where an exact match is 1.
+_STARTS_WITH, _ONE_TYPO, _TWO_TYPOS = 0.85, 0.6, 0.45
+_FAME_WEIGHT = 0.06
+
+
+@dataclass(frozen=True)
+class TitleIndex:
+    """Each movie's words. A word's value is the share of a title that it makes up."""
+
+    words: Traits = field(default_factory=Traits)
+    vocabulary: list[str] = field(default_factory=list)
+
+    def with_rows(self, rows: Iterable[Row[*tuple[Any, ...]]]) -> Self:
+        words = self.words.with_rows(
+            {pk: _words_of([title, *others], year) for pk, title, others, year in rows}
+        )
+        return type(self)(words, list(words.columns))
+
+    def search(self, query: str, chosen: Bools, rating_counts: Longs) -> Longs:
+        """The chosen movies that have every word of the query, best first."""
+        year = split_year(query)[1]
+        words = title_keys(query)[0].split()[:_MOST_WORDS] + ([str(year)] if year else [])
+        needed = [word for word in words if word not in _OPTIONAL_WORDS] or words
+        size = len(chosen)
+        found, quality, coverage = chosen.copy(), np.zeros(size), np.zeros(size)
+        for word in dict.fromkeys(words):
+            likeness = self._likeness(word)[self.words.column_of]
+            hits = np.flatnonzero((likeness > 0) & (self.words.movie_of < size))
+            best, share = np.zeros(size, np.float32), np.zeros(size, np.float32)
+            np.maximum.at(best, self.words.movie_of[hits], likeness[hits])
+            np.maximum.at(share, self.words.movie_of[hits], (likeness * self.words.values)[hits])
+            coverage += share
+            if word in needed:
+                found &= best > 0
+                quality += best / len(needed)
+        pks = np.flatnonzero(found)
+        fame = _FAME_WEIGHT * np.log1p(np.resize(rating_counts, size)[pks])
+        is_whole_title = coverage[pks] > 0.999
+        score = 2 * quality[pks] + np.minimum(coverage[pks], 1) / 4 + is_whole_title + fame
+        return pks[np.argsort(-score, kind="stable")]
+
+    def _likeness(self, word: str) -> Floats:
+        """How well each word of the vocabulary answers this one."""
+        shared = process.cdist([word], self.vocabulary, scorer=Prefix.similarity)[0]
+        likeness = np.where(shared == len(word), _STARTS_WITH, 0).astype(np.float32)
+        if allowed := 0 if word.isdigit() else min(len(word) // 4, 2):
+            typos = process.cdist(
+                [word], self.vocabulary, scorer=OSA.distance, score_cutoff=allowed
+            )
+            close = np.flatnonzero((typos[0] <= allowed) & (likeness == 0))
+            likeness[close] = np.where(typos[0, close] == 1, _ONE_TYPO, _TWO_TYPOS)
+        if word in self.words.columns:
+            likeness[self.words.columns[word]] = 1
+        return likeness
+
+
+def _words_of(titles: list[str], year: int | None) -> dict[str, float]:
+    shares = {str(year): 0.0} if year else {}
+    for key in (key for title in titles if title for key in title_keys(title)):
+        words = key.split()
+        share = 1 / max(len(set(words)), 1)
+        for word in words:
+            shares[word] = max(share, shares.get(word, 0))
+        # "spiderman" finds Spider-Man, and "walle" WALL·E.
+        if len(words) > 1:
+            shares.setdefault(words[0] + words[1], 2 * share)
+    return shares
+
+
+def _refresh(caches: Caches, held: Held[TitleIndex] | None) -> TitleIndex:
+    query = select(*movies.c["pk", "title", "other_titles", "year"])
+    if held:
+        query = query.where(movies.c.revision > held.counters["catalogue"])
+    with caches.database.connect() as connection:
+        rows = connection.execute(query).all()
+    return (held.value if held else TitleIndex()).with_rows(rows)
+
+
+TITLE_INDEX = Cache(("catalogue",), _refresh)

@@ -1,0 +1,68 @@
+"""Running counts for each movie, so that no request has to count ratings."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, literal, select
+
+from app.db import counters, tables
+from app.db.bulk import read_columns
+from app.db.caches import Cache, Caches, Held
+from app.db.dialects import upsert
+from app.movies.catalogue import CATALOGUE
+from ml.recommender.data import Tallies
+
+_COUNTS = ("ratings", "rating_sum", "seen")
+
+
+def add(connection: Connection, revision: int, movies: NDArray[Any], **changes: Any) -> None:
+    """Add to the named counts. Each change is a number, or an array as long as `movies`."""
+    distinct, position = np.unique(movies, return_inverse=True)
+    sums = [
+        np.bincount(position, np.broadcast_to(changes.get(name, 0), len(movies))).tolist()
+        for name in _COUNTS
+    ]
+    rows = [
+        {"movie_pk": int(pk), "ratings": int(count), "rating_sum": total, "seen": int(seen)}
+        for pk, count, total, seen in zip(distinct, *sums, strict=True)
+    ]
+    new = upsert(connection, tables.tallies).values(revision=revision)
+    totals = {name: tables.tallies.c[name] + new.excluded[name] for name in _COUNTS}
+    if rows:
+        connection.execute(
+            new.on_conflict_do_update(
+                index_elements=["movie_pk"], set_={**totals, "revision": revision}
+            ),
+            rows,
+        )
+
+
+def subtract_user(connection: Connection, user_pk: int) -> None:
+    ratings, seen = tables.ratings.c, tables.marks["seen"].c
+    rated = select(ratings.movie_pk, literal(1), ratings.stars).where(ratings.user_pk == user_pk)
+    marked = select(seen.movie_pk, literal(0), literal(0.0)).where(seen.user_pk == user_pk)
+    movies, is_rating, stars = read_columns(connection, select(rated.union_all(marked).subquery()))
+    revision = counters.bump(connection, "ratings", len(movies))
+    add(connection, revision, movies, ratings=-is_rating, rating_sum=-stars, seen=is_rating - 1)
+
+
+def _refresh(caches: Caches, held: Held[Tallies] | None) -> Tallies:
+    query = select(*tables.tallies.c["movie_pk", *_COUNTS])
+    if held:
+        query = query.where(tables.tallies.c.revision > held.counters["ratings"])
+    catalogue = caches.load(CATALOGUE)
+    with caches.database.connect() as connection:
+        changed = read_columns(connection, query)
+    movies = changed[0].astype(np.intp)
+    counts = np.zeros((len(_COUNTS), max(len(catalogue), movies.max(initial=0) + 1)))
+    if held:
+        old = held.value
+        counts[:, : len(old.ratings)] = old.ratings, old.rating_sums, old.seen
+    counts[:, movies] = changed[1:]
+    # A movie too new for the catalogue is read again next time, as its revision is newer still.
+    ratings, rating_sums, seen = counts[:, : len(catalogue)] * catalogue.exists
+    return Tallies(ratings.astype(np.int64), rating_sums, seen.astype(np.int64))
+
+
+TALLIES = Cache(("catalogue", "ratings"), _refresh)

@@ -1,0 +1,51 @@
+"""Ratings and marks as the recommender takes them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, func, null, select
+
+from app.db import tables
+from app.db.bulk import read_columns
+from app.movies.catalogue import Catalogue
+from ml.recommender.data import Events
+from ml.types import Progress, silent
+
+_USERS_PER_READ = 2_000
+
+
+def read_events(
+    connection: Connection, catalogue: Catalogue, progress: Progress = silent
+) -> Events:
+    """Every rating, and every "seen" mark of a movie that its user did not rate.
+
+    `users` holds pks. Call this in a read transaction, the one that gave the catalogue.
+    """
+    parts = list(_read_in_parts(connection, catalogue, progress))
+    return Events(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def _read_in_parts(
+    connection: Connection, catalogue: Catalogue, progress: Progress
+) -> Iterator[tuple[NDArray[Any], ...]]:
+    ratings, seen = tables.ratings.c, tables.marks["seen"].c
+    is_rated = select(1).where(ratings.user_pk == seen.user_pk, ratings.movie_pk == seen.movie_pk)
+    queries = [
+        select(*ratings["user_pk", "movie_pk", "stars", "time"]),
+        select(seen.user_pk, seen.movie_pk, null(), seen.time).where(~is_rated.exists()),
+    ]
+    last_user = connection.scalar(select(func.max(tables.users.c.pk))) or 0
+    for first in range(0, last_user + 1, _USERS_PER_READ):
+        progress(first / (last_user + 1), "reading ratings")
+        for query in queries:
+            some = query.selected_columns.user_pk.between(first, first + _USERS_PER_READ - 1)
+            columns = read_columns(connection, query.where(some))
+            users, movies, stars, times = columns[:, catalogue.holds(columns[1].astype(np.intp))]
+            yield (
+                users.astype(np.int32),
+                movies.astype(np.int32),
+                stars.astype(np.float32),
+                times.copy(),
+            )

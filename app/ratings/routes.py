@@ -1,0 +1,93 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from app.db import tables
+from app.db.tables import Mark
+from app.http.access import access
+from app.http.dependencies import DatabaseDep, MovieId, SettingsDep, UserId
+from app.http.routing import api_router
+from app.paging import Page, Paging
+from app.ratings import service
+from app.ratings.schemas import (
+    MarkBatch,
+    MarkedMovie,
+    NewMark,
+    NewRating,
+    Rating,
+    RatingBatch,
+    StoredBatch,
+)
+
+router = api_router("Ratings and marks")
+
+_READ_OWN = access("read", tokens="own_user")
+_WRITE_OWN = access("write", tokens="own_user")
+
+
+@router.put("/users/{user_id}/ratings/{movie_id}", openapi_extra=_WRITE_OWN)
+def put_rating(
+    user_id: UserId, movie_id: MovieId, new: NewRating, database: DatabaseDep, settings: SettingsDep
+) -> Rating:
+    """Replaces any earlier rating, so a retry is safe. Creates the user."""
+    return service.put_rating(database, settings, user_id, movie_id, new)
+
+
+@router.get("/users/{user_id}/ratings/{movie_id}", openapi_extra=_READ_OWN)
+def get_rating(user_id: UserId, movie_id: MovieId, database: DatabaseDep) -> Rating:
+    return service.get_rating(database, user_id, movie_id)
+
+
+@router.delete("/users/{user_id}/ratings/{movie_id}", status_code=204, openapi_extra=_WRITE_OWN)
+def delete_rating(user_id: UserId, movie_id: MovieId, database: DatabaseDep) -> None:
+    service.remove(database, tables.ratings, user_id, movie_id)
+
+
+@router.get("/users/{user_id}/ratings", openapi_extra=_READ_OWN)
+def list_ratings(
+    user_id: UserId, paging: Annotated[Paging, Query()], database: DatabaseDep
+) -> Page[Rating]:
+    """Newest first."""
+    return service.list_ratings(database, user_id, paging)
+
+
+@router.post("/ratings")
+def add_ratings(batch: RatingBatch, database: DatabaseDep, settings: SettingsDep) -> StoredBatch:
+    """Stores many ratings, all or nothing, and creates their users.
+
+    For one user and movie the later rating wins: by `rated_at`, and then by place in the list.
+    """
+    return service.add_ratings(database, settings, batch)
+
+
+@router.put("/users/{user_id}/marks/{mark}/{movie_id}", openapi_extra=_WRITE_OWN)
+def put_mark(
+    user_id: UserId,
+    mark: Mark,
+    movie_id: MovieId,
+    database: DatabaseDep,
+    new: NewMark | None = None,
+) -> MarkedMovie:
+    """`seen` and `not_interested` keep a movie off the user's lists, and `seen` shapes them."""
+    return service.put_mark(database, mark, user_id, movie_id, new or NewMark())
+
+
+@router.delete(
+    "/users/{user_id}/marks/{mark}/{movie_id}", status_code=204, openapi_extra=_WRITE_OWN
+)
+def delete_mark(user_id: UserId, mark: Mark, movie_id: MovieId, database: DatabaseDep) -> None:
+    service.remove(database, tables.marks[mark], user_id, movie_id)
+
+
+@router.get("/users/{user_id}/marks/{mark}", openapi_extra=_READ_OWN)
+def list_marks(
+    user_id: UserId, mark: Mark, paging: Annotated[Paging, Query()], database: DatabaseDep
+) -> Page[MarkedMovie]:
+    """Newest first."""
+    return service.list_marks(database, mark, user_id, paging)
+
+
+@router.post("/marks")
+def add_marks(batch: MarkBatch, database: DatabaseDep) -> StoredBatch:
+    """Stores many marks, by the same rules as a batch of ratings."""
+    return service.add_marks(database, batch)

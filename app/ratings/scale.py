@@ -1,0 +1,46 @@
+"""The rating scale. Settings choose it, until the first rating fixes it in the database."""
+
+from sqlalchemy import Connection
+
+from app.db import state
+from app.db.caches import Cache, Caches, Held
+from app.errors import Conflict, Invalid
+from app.settings import Settings
+from ml.recommender.data import Scale
+
+
+def read_scale(connection: Connection, settings: Settings) -> Scale:
+    fixed = state.read(connection, "scale")
+    return Scale(*fixed) if fixed else Scale(settings.rating_min, settings.rating_max)
+
+
+def fix_scale(connection: Connection, settings: Settings) -> Scale:
+    """Call this in a transaction that stores ratings, and check them against what it returns."""
+    if not state.read(connection, "scale"):
+        state.write(connection, "scale", [float(settings.rating_min), float(settings.rating_max)])
+    return read_scale(connection, settings)
+
+
+def check_settings(connection: Connection, settings: Settings) -> None:
+    """Refuse settings that would give the stored ratings another meaning."""
+    scale = read_scale(connection, settings)
+    for name, fixed in [("rating_min", scale.low), ("rating_max", scale.high)]:
+        if name in settings.model_fields_set and getattr(settings, name) != fixed:
+            raise Conflict(
+                f"This database holds ratings from {scale.low:g} to {scale.high:g}. Set"
+                f" MATINEE_{name.upper()} to {fixed:g} or unset it, or use a new database."
+            )
+
+
+def check_rating(scale: Scale, rating: float, field: str) -> None:
+    if not scale.low <= rating <= scale.high:
+        message = f"{rating:g} is outside the scale, which is {scale.low:g} to {scale.high:g}"
+        raise Invalid(f"{field}: {message}.", errors=[{"field": field, "message": message}])
+
+
+def _refresh(caches: Caches, _held: Held[Scale] | None) -> Scale:
+    with caches.database.connect() as connection:
+        return read_scale(connection, caches.settings)
+
+
+SCALE = Cache(("ratings",), _refresh)

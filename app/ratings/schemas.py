@@ -1,0 +1,69 @@
+from datetime import datetime
+
+from pydantic import Field
+
+from app import limits
+from app.db.tables import Mark
+from app.fields import Id, Input, Number, Output, StoredTime, Time
+from app.movies.schemas import MovieCard
+
+_NOW = "Now, if not given."
+
+
+class NewRating(Input):
+    rating: Number = Field(examples=[4.5])
+    rated_at: Time | None = Field(None, description=_NOW, examples=["2026-03-09T20:15:00Z"])
+
+
+class MovieRating(NewRating):
+    movie_id: Id = Field(examples=["1"])
+
+
+class UserRating(MovieRating):
+    user_id: Id = Field(examples=["ada"])
+
+
+class NewMark(Input):
+    marked_at: Time | None = Field(None, description=_NOW, examples=["2026-03-09T20:15:00Z"])
+
+
+class UserMark(NewMark):
+    user_id: Id = Field(examples=["ada"])
+    movie_id: Id = Field(examples=["2"])
+    mark: Mark
+
+
+class Batch(Input):
+    skip_unknown_movies: bool = Field(
+        False, description="Store the rest, where one unknown movie would refuse them all."
+    )
+
+
+class RatingBatch(Batch):
+    ratings: list[UserRating] = Field(max_length=limits.BATCH_ITEMS)
+
+
+class MarkBatch(Batch):
+    marks: list[UserMark] = Field(max_length=limits.BATCH_ITEMS)
+
+
+class StoredBatch(Output):
+    stored: int = Field(description="Rows that were stored, or already had been.")
+    outdated: int = Field(description="Rows that gave way to a later one for that user and movie.")
+    skipped: int = Field(description="Rows of unknown movies.")
+    unknown_movies: list[str]
+
+
+class Rating(Output):
+    movie: MovieCard
+    rating: float
+    rated_at: StoredTime | None
+
+
+class MarkedMovie(Output):
+    movie: MovieCard
+    marked_at: StoredTime | None
+
+
+def seconds(moment: datetime | None) -> float:
+    return moment.timestamp() if moment else float("nan")

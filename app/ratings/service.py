@@ -1,0 +1,184 @@
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, Row, Select, Table, func, select
+
+from app.db import tables
+from app.db.database import Database
+from app.db.tables import Mark, movies
+from app.errors import NotFound
+from app.fields import EARLIEST_TIME
+from app.movies.catalogue import unknown_movie
+from app.movies.schemas import MovieCard
+from app.movies.service import find_movies
+from app.paging import Item, Page, Paging, read_page
+from app.ratings import store
+from app.ratings.scale import check_rating, fix_scale, read_scale
+from app.ratings.schemas import (
+    MarkBatch,
+    MarkedMovie,
+    NewMark,
+    NewRating,
+    Rating,
+    RatingBatch,
+    StoredBatch,
+    seconds,
+)
+from app.settings import Settings
+from app.users.service import ensure_users, require_user
+
+_CARD = movies.c["id", "title", "year", "genres", "poster_url"]
+
+
+class _Entry(NamedTuple):
+    """A rating or a mark, by the client's ids."""
+
+    table: Table
+    user_id: str
+    movie_id: str
+    time: float
+    stars: float = np.nan
+
+
+def put_rating(
+    database: Database, settings: Settings, user_id: str, movie_id: str, new: NewRating
+) -> Rating:
+    entry = _Entry(tables.ratings, user_id, movie_id, seconds(new.rated_at), new.rating)
+    with database.write() as connection:
+        check_rating(fix_scale(connection, settings), new.rating, "rating")
+        return _to_rating(_put(connection, entry))
+
+
+def put_mark(
+    database: Database, mark: Mark, user_id: str, movie_id: str, new: NewMark
+) -> MarkedMovie:
+    entry = _Entry(tables.marks[mark], user_id, movie_id, seconds(new.marked_at))
+    with database.write() as connection:
+        return _to_marked(_put(connection, entry))
+
+
+def add_ratings(database: Database, settings: Settings, batch: RatingBatch) -> StoredBatch:
+    entries = [
+        _Entry(tables.ratings, row.user_id, row.movie_id, seconds(row.rated_at), row.rating)
+        for row in batch.ratings
+    ]
+    with database.write() as connection:
+        scale = read_scale(connection, settings)
+        for index, entry in enumerate(entries):
+            check_rating(scale, entry.stars, f"ratings[{index}].rating")
+        outcome = _store(connection, entries, "ratings", skip_unknown=batch.skip_unknown_movies)
+        if outcome.stored:
+            fix_scale(connection, settings)
+    return outcome
+
+
+def add_marks(database: Database, batch: MarkBatch) -> StoredBatch:
+    entries = [
+        _Entry(tables.marks[row.mark], row.user_id, row.movie_id, seconds(row.marked_at))
+        for row in batch.marks
+    ]
+    with database.write() as connection:
+        return _store(connection, entries, "marks", skip_unknown=batch.skip_unknown_movies)
+
+
+def get_rating(database: Database, user_id: str, movie_id: str) -> Rating:
+    with database.read() as connection:
+        return _to_rating(_read_one(connection, tables.ratings, user_id, movie_id))
+
+
+def list_ratings(database: Database, user_id: str, paging: Paging) -> Page[Rating]:
+    return _list(database, tables.ratings, user_id, paging, _to_rating)
+
+
+def list_marks(database: Database, mark: Mark, user_id: str, paging: Paging) -> Page[MarkedMovie]:
+    return _list(database, tables.marks[mark], user_id, paging, _to_marked)
+
+
+def remove(database: Database, table: Table, user_id: str, movie_id: str) -> None:
+    with database.write() as connection:
+        row = _read_one(connection, table, user_id, movie_id)
+        store.remove(connection, table, row.user_pk, row.movie_pk)
+
+
+def _put(connection: Connection, entry: _Entry) -> Row[*tuple[Any, ...]]:
+    _store(connection, [entry], None, always=True)
+    return _read_one(connection, entry.table, entry.user_id, entry.movie_id)
+
+
+def _store(
+    connection: Connection,
+    entries: Sequence[_Entry],
+    field: str | None,
+    *,
+    skip_unknown: bool = False,
+    always: bool = False,
+) -> StoredBatch:
+    movie_pks = find_movies(connection, {entry.movie_id for entry in entries})
+    by_table: defaultdict[Table, list[_Entry]] = defaultdict(list)
+    unknown = []
+    for index, entry in enumerate(entries):
+        if entry.movie_id in movie_pks:
+            by_table[entry.table].append(entry)
+        elif skip_unknown:
+            unknown.append(entry.movie_id)
+        else:
+            raise unknown_movie(entry.movie_id, f"{field}[{index}].movie_id: " if field else "")
+    outdated = 0
+    for table, known in by_table.items():
+        _, user_ids, movie_ids, times, stars = zip(*known, strict=True)
+        user_pks = ensure_users(connection, user_ids)
+        rows = store.Rows(
+            np.array([user_pks[user_id] for user_id in user_ids]),
+            np.array([movie_pks[movie_id] for movie_id in movie_ids]),
+            np.array(times),
+            np.array(stars),
+        )
+        outdated += int(store.store(connection, table, rows, now=time.time(), always=always).sum())
+    return StoredBatch(
+        stored=len(entries) - len(unknown) - outdated,
+        outdated=outdated,
+        skipped=len(unknown),
+        unknown_movies=list(dict.fromkeys(unknown)),
+    )
+
+
+def _of_user(connection: Connection, table: Table, user_id: str) -> Select[*tuple[Any, ...]]:
+    return (
+        select(*_CARD, table)
+        .join_from(table, movies, movies.c.pk == table.c.movie_pk)
+        .where(table.c.user_pk == require_user(connection, user_id), movies.c.id.is_not(None))
+    )
+
+
+def _read_one(
+    connection: Connection, table: Table, user_id: str, movie_id: str
+) -> Row[*tuple[Any, ...]]:
+    query = _of_user(connection, table, user_id).where(movies.c.id == movie_id)
+    if not (row := connection.execute(query).first()):
+        what = "rating" if table is tables.ratings else f"'{table.name}' mark"
+        raise NotFound(f"The user '{user_id}' has no {what} for the movie '{movie_id}'.")
+    return row
+
+
+def _list(
+    database: Database,
+    table: Table,
+    user_id: str,
+    paging: Paging,
+    to_item: Callable[[Row[*tuple[Any, ...]]], Item],
+) -> Page[Item]:
+    newest_first = [func.coalesce(table.c.time, EARLIEST_TIME.timestamp() - 1), table.c.movie_pk]
+    with database.read() as connection:
+        query = _of_user(connection, table, user_id)
+        return read_page(connection, query, paging, to_item, order=newest_first, descending=True)
+
+
+def _to_rating(row: Row[*tuple[Any, ...]]) -> Rating:
+    return Rating(movie=MovieCard(*row[:5]), rating=row.stars, rated_at=row.time)
+
+
+def _to_marked(row: Row[*tuple[Any, ...]]) -> MarkedMovie:
+    return MarkedMovie(movie=MovieCard(*row[:5]), marked_at=row.time)

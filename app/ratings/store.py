@@ -1,0 +1,138 @@
+"""The one way that ratings and marks are written, be it one or a million."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sqlalchemy import Connection, Table, bindparam, delete, null, select, update
+
+from app.db import counters, tables
+from app.db.bulk import insert_columns, read_columns
+from app.db.dialects import among
+from app.movies import tallies
+from ml.types import Bools, Doubles, Longs
+
+# For more movies than this, it is quicker to read all of the users' rows than to look each up.
+_FEW_MOVIES = 20
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Ratings or marks, by pk."""
+
+    users: Longs
+    movies: Longs
+    times: Doubles  # NaN: unknown
+    stars: Doubles  # NaN for marks
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    @property
+    def pairs(self) -> Longs:
+        return self.users << 32 | self.movies
+
+    def take(self, which: Bools | Longs) -> Self:
+        return type(self)(
+            self.users[which], self.movies[which], self.times[which], self.stars[which]
+        )
+
+
+def store(
+    connection: Connection,
+    table: Table,
+    rows: Rows,
+    *,
+    now: float | None = None,
+    always: bool = False,
+) -> Bools:
+    """Write rows, and say which of them are outdated: a newer one for that pair stands instead.
+
+    Of two rows for a pair, the later by time wins, and then the later in order. An undated row is
+    older than any dated one, unless `now` is given: then it happened now, and repeats nothing that
+    is stored already. With `always`, a row replaces the stored one whatever their times.
+    """
+    if not len(rows):
+        return np.zeros(0, bool)
+    ages = np.nan_to_num(rows.times, nan=-np.inf if now is None else np.inf)
+    order = np.lexsort((ages, rows.pairs))
+    winners = order[np.append(np.diff(rows.pairs[order]) != 0, True)]
+    new = rows.take(winners)
+    old, existed = _stored(connection, table, new)
+
+    wins = ~existed | always | (ages[winners] >= np.nan_to_num(old.times, nan=-np.inf))
+    same_time = _same(new.times, old.times) | (np.isnan(new.times) & (now is not None))
+    changes = wins & ~(existed & same_time & _same(new.stars, old.stars))
+    if now is not None:
+        new.times[np.isnan(new.times)] = now
+    if changes.any():
+        _delete(connection, table, new.take(changes & existed))
+        _insert(connection, table, new.take(changes))
+        gained = np.nan_to_num(new.stars) - np.nan_to_num(old.stars)
+        _record(connection, table, new.take(changes), ~existed[changes], gained[changes])
+
+    outdated = np.ones(len(rows), bool)
+    outdated[winners[wins]] = False
+    return outdated
+
+
+def remove(connection: Connection, table: Table, user_pk: int, movie_pk: int) -> bool:
+    """Delete one row, and say whether it was there."""
+    unknown = np.array([np.nan])
+    pair = Rows(np.array([user_pk]), np.array([movie_pk]), unknown, unknown)
+    old, existed = _stored(connection, table, pair)
+    if existed[0]:
+        _delete(connection, table, old)
+        _record(connection, table, old, -1, -np.nan_to_num(old.stars))
+    return bool(existed[0])
+
+
+def _same(left: Doubles, right: Doubles) -> Bools:
+    return np.asarray((left == right) | (np.isnan(left) & np.isnan(right)))
+
+
+def _stored(connection: Connection, table: Table, wanted: Rows) -> tuple[Rows, Bools]:
+    """What the database holds for these pairs, which are sorted and distinct, and which it has."""
+    query = select(*table.c["user_pk", "movie_pk", "time"], table.c.get("stars", null())).where(
+        among(connection, table.c.user_pk, np.unique(wanted.users).tolist())
+    )
+    if len(wanted) <= _FEW_MOVIES:
+        query = query.where(among(connection, table.c.movie_pk, wanted.movies.tolist()))
+    users, movies, times, stars = read_columns(connection, query)
+    found = Rows(users.astype(np.int64), movies.astype(np.int64), times, stars)
+    place = np.searchsorted(wanted.pairs, found.pairs).clip(max=len(wanted) - 1)
+    matches = wanted.pairs[place] == found.pairs
+    old = Rows(wanted.users, wanted.movies, *np.full((2, len(wanted)), np.nan))
+    existed = np.zeros(len(wanted), bool)
+    place = place[matches]
+    old.times[place], old.stars[place], existed[place] = times[matches], stars[matches], True
+    return old, existed
+
+
+def _insert(connection: Connection, table: Table, rows: Rows) -> None:
+    columns = {"user_pk": rows.users, "movie_pk": rows.movies, "time": rows.times}
+    insert_columns(
+        connection, table, columns | ({"stars": rows.stars} if "stars" in table.c else {})
+    )
+
+
+def _delete(connection: Connection, table: Table, rows: Rows) -> None:
+    if len(rows):
+        pairs = zip(rows.users.tolist(), rows.movies.tolist(), strict=True)
+        connection.execute(
+            delete(table).filter_by(user_pk=bindparam("user"), movie_pk=bindparam("movie")),
+            [{"user": user, "movie": movie} for user, movie in pairs],
+        )
+
+
+def _record(
+    connection: Connection, table: Table, rows: Rows, counts: Bools | int, stars: Doubles
+) -> None:
+    """Tell the tallies, and every process's caches, of the change."""
+    revision = counters.bump(connection, "ratings", len(rows))
+    touched = among(connection, tables.users.c.pk, np.unique(rows.users).tolist())
+    connection.execute(update(tables.users).where(touched).values(revision=revision))
+    if table is tables.ratings:
+        tallies.add(connection, revision, rows.movies, ratings=counts, rating_sum=stars)
+    elif table is tables.marks["seen"]:
+        tallies.add(connection, revision, rows.movies, seen=counts)

@@ -1,0 +1,108 @@
+"""The processes behind `matinee serve`: uvicorn's, and a worker beside them."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from app import logs
+from app.errors import Conflict
+from app.settings import Settings
+
+_log = logging.getLogger(__name__)
+
+_RESTART_SECONDS = 1
+_GRACE_SECONDS = 30
+
+
+def check_port(host: str, port: int) -> None:
+    """Fail before any slow work, and in plain words."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise Conflict(
+            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port."
+        ) from error
+
+
+def serve(host: str, port: int, *, workers: int, with_worker: bool, keyless: bool = False) -> None:
+    """Serve until stopped. Every process reads its settings from this one's environment."""
+    # uvicorn raises the signal again once it has stopped, which must not skip our own clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    with ExitStack() as stack:
+        if workers > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory())
+        if with_worker:
+            stack.enter_context(_worker_beside())
+        uvicorn.run(
+            f"{__name__}:{'_keyless_app' if keyless else '_app'}",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+            timeout_worker_healthcheck=_GRACE_SECONDS,
+        )
+
+
+def stop_after(wait: Callable[[], object]) -> None:
+    """Stop this process once `wait` returns. Children use it to outlive no parent."""
+
+    def watch() -> None:
+        wait()
+        signal.raise_signal(signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _app(*, keyless: bool = False) -> ASGIApp:
+    from app.main import create_app  # only now does prometheus_client see its folder
+
+    settings = Settings()
+    logs.configure(settings)
+    if parent := multiprocessing.parent_process():
+        stop_after(parent.join)
+    return create_app(settings, keyless=keyless)
+
+
+def _keyless_app() -> ASGIApp:
+    return _app(keyless=True)
+
+
+@contextmanager
+def _worker_beside() -> Iterator[None]:
+    """Keep a worker running. It stops when its standard input closes, however this process ends."""
+    command = [sys.executable, "-P", "-m", "app.cli", "worker", "--until-input-ends"]
+    reader, writer = os.pipe()
+    stopping = threading.Event()
+
+    def supervise() -> None:
+        while True:
+            code = subprocess.call(command, stdin=reader)
+            if stopping.wait(_RESTART_SECONDS):
+                return
+            _log.warning("The worker ended with code %d. Starting another.", code)
+
+    supervisor = threading.Thread(target=supervise, daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        os.close(writer)
+        supervisor.join(_GRACE_SECONDS)

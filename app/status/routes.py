@@ -1,0 +1,47 @@
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from app.errors import Unavailable
+from app.fields import Output
+from app.http.access import access
+from app.http.dependencies import CachesDep
+from app.http.routing import api_router
+from app.status.metrics import render_metrics
+from app.status.service import Stats, read_stats
+
+router = api_router("Status", prefix="")
+open_router = APIRouter(tags=["Status"])
+
+
+class Health(Output):
+    status: str
+
+
+@router.get("/v1/stats", openapi_extra=access("read", tokens="yes"))
+def get_stats(caches: CachesDep) -> Stats:
+    return read_stats(caches)
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(caches: CachesDep) -> Response:
+    """For Prometheus."""
+    return Response(render_metrics(caches), media_type=CONTENT_TYPE_LATEST)
+
+
+@open_router.get("/healthz")
+async def check_alive() -> Health:
+    """The process is running. It does not ask the database."""
+    return Health(status="alive")
+
+
+@open_router.get("/readyz")
+async def check_ready(request: Request, caches: CachesDep) -> Health:
+    """The database answers and the process has warmed up. It needs no data and no model."""
+    if not request.app.state.ready.is_set():
+        raise Unavailable("Matinee is starting.")
+    try:
+        await caches.check()
+    except Unavailable:
+        raise Unavailable("The database is unavailable.") from None  # no details without a key
+    return Health(status="ready")

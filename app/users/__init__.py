@@ -1,0 +1,1 @@
+"""Users: a client's own ids for the people who rate."""

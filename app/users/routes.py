@@ -1,0 +1,43 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from app.fields import check_same_id
+from app.http.access import access
+from app.http.dependencies import DatabaseDep, SpareUserId, UserId
+from app.http.routing import api_router
+from app.paging import Page, Paging
+from app.users import service
+from app.users.schemas import User, UserFields
+
+router = api_router("Users")
+
+
+@router.post("/users", status_code=201)
+def create_user(fields: UserFields, database: DatabaseDep) -> User:
+    """Makes up an id if you give none. A first rating also creates its user."""
+    return service.create_user(database, fields)
+
+
+@router.get("/users")
+def list_users(paging: Annotated[Paging, Query()], database: DatabaseDep) -> Page[User]:
+    return service.list_users(database, paging)
+
+
+@router.get("/users/{user_id}", openapi_extra=access("read", tokens="own_user"))
+def get_user(user_id: UserId, database: DatabaseDep) -> User:
+    return service.get_user(database, user_id)
+
+
+@router.put("/users/{user_id}")
+def put_user(user_id: SpareUserId, database: DatabaseDep, fields: UserFields | None = None) -> User:
+    """Creates the user, or replaces their name and metadata. Their ratings stay."""
+    fields = fields or UserFields()
+    check_same_id(user_id, fields.id)
+    return service.put_user(database, user_id, fields)
+
+
+@router.delete("/users/{user_id}", status_code=204)
+def delete_user(user_id: SpareUserId, database: DatabaseDep) -> None:
+    """Also deletes their ratings, marks and tokens."""
+    service.delete_user(database, user_id)

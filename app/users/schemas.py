@@ -1,0 +1,17 @@
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from app.fields import Id, Input, Metadata, Output, Text
+
+
+class UserFields(Input):
+    id: Id | None = Field(None, examples=[None])
+    name: Text | None = Field(None, examples=["Ada"])
+    metadata: Metadata = Field({}, description="Yours: stored and given back.", examples=[{}])
+
+
+class User(Output):
+    id: str
+    name: str | None
+    metadata: Annotated[dict[str, Any], BeforeValidator(lambda stored: stored or {})]

@@ -1,0 +1,87 @@
+import uuid
+from collections.abc import Collection
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from app.db import counters
+from app.db.database import Database
+from app.db.dialects import among
+from app.db.tables import jobs, users
+from app.errors import Conflict, NotFound
+from app.movies import tallies
+from app.paging import Page, Paging, read_page
+from app.users.schemas import User, UserFields
+
+_FIND = select(users.c.pk).where(users.c.id == bindparam("id"))
+
+
+def unknown_user(user_id: str) -> NotFound:
+    return NotFound(f"There is no user '{user_id}'. Their first rating creates them.")
+
+
+def find_user(connection: Connection, user_id: str) -> int | None:
+    return connection.execute(_FIND, {"id": user_id}).scalar()
+
+
+def require_user(connection: Connection, user_id: str) -> int:
+    if (user_pk := find_user(connection, user_id)) is None:
+        raise unknown_user(user_id)
+    return user_pk
+
+
+def find_users(connection: Connection, ids: Collection[str]) -> dict[str, int]:
+    """The pk of each of these users that exists."""
+    query = select(users.c.id, users.c.pk).where(among(connection, users.c.id, ids))
+    return dict(connection.execute(query).all())
+
+
+def ensure_users(connection: Connection, ids: Collection[str]) -> dict[str, int]:
+    """The pk of each of these users, who are created if need be."""
+    found = find_users(connection, ids)
+    if missing := [user_id for user_id in dict.fromkeys(ids) if user_id not in found]:
+        connection.execute(insert(users), [{"id": user_id, "revision": 0} for user_id in missing])
+        found |= find_users(connection, missing)
+    return found
+
+
+def create_user(database: Database, fields: UserFields) -> User:
+    user_id = fields.id or uuid.uuid4().hex
+    with database.write() as connection:
+        if find_user(connection, user_id):
+            raise Conflict(f"The user '{user_id}' exists already. PUT replaces a user.")
+        return save_user(connection, user_id, fields)
+
+
+def put_user(database: Database, user_id: str, fields: UserFields) -> User:
+    with database.write() as connection:
+        return save_user(connection, user_id, fields)
+
+
+def save_user(connection: Connection, user_id: str, fields: UserFields) -> User:
+    user_pk = ensure_users(connection, [user_id])[user_id]
+    values = fields.model_dump(exclude={"id"})
+    connection.execute(update(users).where(users.c.pk == user_pk).values(values))
+    return User(id=user_id, **values)
+
+
+def get_user(database: Database, user_id: str) -> User:
+    with database.connect() as connection:
+        row = connection.execute(select(users).where(users.c.id == user_id)).first()
+    if not row:
+        raise unknown_user(user_id)
+    return User.of(row)
+
+
+def list_users(database: Database, paging: Paging) -> Page[User]:
+    with database.read() as connection:
+        return read_page(connection, select(users), paging, User.of, order=[users.c.pk])
+
+
+def delete_user(database: Database, user_id: str) -> None:
+    """Their ratings, marks and tokens go by cascade, and the jobs about them here."""
+    with database.write() as connection:
+        user_pk = require_user(connection, user_id)
+        tallies.subtract_user(connection, user_pk)
+        connection.execute(delete(users).where(users.c.pk == user_pk))
+        connection.execute(delete(jobs).where(jobs.c.user_id == user_id))
+        counters.bump(connection, "removals")

@@ -1,0 +1,110 @@
+import pytest
+from sqlalchemy import func, select
+
+from app.db import tables
+from app.movies.service import purge_deleted
+from tests.support import add_movies, add_ratings, ok, refusal
+
+CATALOGUE = [
+    {"id": "1", "title": "The Matrix", "year": 1999, "genres": ["Sci-Fi"], "tags": ["uk", "hd"]},
+    {"id": "2", "title": "The Matrix Reloaded", "year": 2003, "genres": ["Sci-Fi", "Action"]},
+    {"id": "3", "title": "Amélie", "other_titles": ["Le Fabuleux Destin"], "tags": ["uk"]},
+    {"id": "4", "title": "Spider-Man", "year": 2002, "genres": ["Action"], "available": False},
+    {"id": "5,6", "title": "Alien", "year": 1979, "genres": ["Horror"]},
+    {"id": "7", "title": "Aliens", "year": 1986, "genres": ["Horror"]},
+    {"id": "8", "title": "100% Wolf", "year": 2020},
+]
+
+
+def found(client, **query):
+    return [movie["id"] for movie in ok(client.get("/v1/movies", params=query))["items"]]
+
+
+def test_a_movie_is_created_replaced_changed_and_deleted(client):
+    full = {"title": "Up", "year": 2009, "features": {"joy": 0.5}, "metadata": {"a": [True, "\0"]}}
+    created = ok(client.post("/v1/movies", json={"id": 1, **full}), 201)
+    assert created | full | {"id": "1"} == created == ok(client.get("/v1/movies/1"))
+    assert "exists" in refusal(client.post("/v1/movies", json={"id": "1", "title": "x"}), 409)
+    assert ok(client.put("/v1/movies/1", json=created)) == created
+
+    changed = ok(client.patch("/v1/movies/1", json={"available": False, "year": None}))
+    assert changed == created | {"available": False, "year": None}
+    assert refusal(client.patch("/v1/movies/1", json={"title": None})).startswith("title")
+    assert ok(client.put("/v1/movies/1", json={"title": "Up"}))["metadata"] == {}
+
+    ok(client.delete("/v1/movies/1"), 204)
+    for method in ("GET", "DELETE"):
+        assert "no movie '1'" in refusal(client.request(method, "/v1/movies/1"), 404)
+    assert found(client) == found(client, q="up") == []
+
+
+def test_a_batch_says_what_it_changed(client):
+    add_movies(client, CATALOGUE[:2])
+    batch = [CATALOGUE[0], {**CATALOGUE[1], "year": 2004}, CATALOGUE[2]]
+    assert add_movies(client, batch) == {"created": 1, "replaced": 1, "unchanged": 1}
+
+
+def test_a_deleted_movies_ratings_go_at_once_and_do_not_return_with_its_id(client, database):
+    add_movies(client, "ab")
+    add_ratings(client, [("u", "a", 5), ("u", "b", 4)])
+    ok(client.delete("/v1/movies/a"), 204)
+    add_movies(client, "a")
+    assert ok(client.get("/v1/users/u/ratings"))["total"] == 1
+    purge_deleted(database)
+    with database.read() as connection:
+        assert connection.scalars(select(func.sum(tables.ratings.c.stars))).one() == 4
+
+
+def test_search_forgives(sqlite_client):
+    add_movies(sqlite_client, CATALOGUE)
+    for query, expected in {
+        "matrix": ["1", "2"],
+        "MATRIX, THE": ["1", "2"],
+        "the matirx": ["1", "2"],
+        "matrix rel": ["2"],
+        "The Matrix (2003)": ["2"],
+        "amelie": ["3"],
+        "fabuleux": ["3"],
+        "spiderman": ["4"],
+        "alien": ["5,6", "7"],
+        "aliens": ["7", "5,6"],
+        "%": [],
+        "zzzz": [],
+    }.items():
+        assert found(sqlite_client, q=query) == expected, query
+
+
+def test_filters(sqlite_client):
+    add_movies(sqlite_client, CATALOGUE)
+    add_ratings(sqlite_client, [("u", "7", 4)])
+    for query, expected in [
+        ({"genre": "sci-fi"}, ["1", "2"]),
+        ({"genre": "Horror,Action", "available": True}, ["2", "5,6", "7"]),
+        ({"genre": "Sci-Fi", "exclude_genre": "Action"}, ["1"]),
+        ({"genre": "Western"}, []),
+        ({"tag": ["uk", "hd"]}, ["1"]),
+        ({"year_min": 1986, "year_max": 1999}, ["1", "7"]),
+        ({"among": ["5,6", "1,2", "nobody"], "exclude": "2"}, ["1", "5,6"]),
+        ({"min_ratings": 1}, ["7"]),
+    ]:
+        assert found(sqlite_client, **query) == expected, query
+
+
+@pytest.mark.parametrize("search", [{}, {"q": "movie"}])
+def test_pages_cover_every_movie_once(client, search):
+    add_movies(client, range(7))
+    seen, query = [], {"limit": 3, **search}
+    while query.get("cursor", "") is not None:
+        page = ok(client.get("/v1/movies", params=query))
+        seen, query["cursor"] = seen + [m["id"] for m in page["items"]], page["next_cursor"]
+    assert (seen, page["total"]) == (list("0123456"), 7)
+
+
+def test_genres_are_counted_whatever_their_case(sqlite_client):
+    add_movies(sqlite_client, [*CATALOGUE, {"id": "9", "title": "It", "genres": ["HORROR"]}])
+    genres = ok(sqlite_client.get("/v1/genres"))["items"]
+    assert [(g["name"], g["movies"]) for g in genres] == [
+        ("Horror", 3),
+        ("Sci-Fi", 2),
+        ("Action", 1),
+    ]
