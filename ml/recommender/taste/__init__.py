@@ -1,0 +1,12 @@
+"""Taste: how many stars would this user give this movie?
+
+    stars = the movie's mean + the user's bias + θ·x
+
+Training learns each movie's mean and vector x. A request solves the user's bias and θ.
+"""
+
+from ml.recommender.taste.fitting import fit_taste
+from ml.recommender.taste.model import Taste, UserTaste
+from ml.recommender.taste.options import TasteOptions
+
+__all__ = ["Taste", "TasteOptions", "UserTaste", "fit_taste"]
