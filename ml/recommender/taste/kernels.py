@@ -18,7 +18,7 @@ _RELAXATIONS = 3
 
 
 class Tables(NamedTuple):
-    """All that it takes to solve a user."""
+    """All that it takes to solve a user and to predict their stars."""
 
     rows: Floats  # each movie's [mean, x...]
     variances: Floats  # how unsure each entry of `rows` is
@@ -27,6 +27,9 @@ class Tables(NamedTuple):
     prior: Floats  # three rows: a user's usual [bias, θ...], its slope by log count, its precision
     noise: float  # the variance of a usual user's ratings around the model
     noise_evidence: float  # how many ratings that belief is worth
+    reach: float  # the 80% range, in standard deviations each way
+    lowest: float
+    highest: float
 
 
 @kernel
@@ -198,3 +201,36 @@ def solve_user(tables: Tables, movies: Ints, stars: Floats) -> tuple[Floats, Flo
         weight = np.float32((evidence + count) / (evidence * tables.noise + error))
     _solve(work, weight, prior, tables.prior[2], row)
     return row, variances, weight
+
+
+@kernel
+def predict_stars(tables: Tables, user: Floats, movies: Ints) -> Floats:
+    """mean + bias + θ·x for each of these movies, clipped to the scale."""
+    stars = np.empty(len(movies), np.float32)
+    theta = user[1:]
+    for place in range(len(movies)):
+        total, vector = tables.rows[movies[place], 0] + user[0], tables.rows[movies[place]][1:]
+        for factor in range(len(theta)):
+            total += theta[factor] * vector[factor]
+        stars[place] = min(max(total, tables.lowest), tables.highest)
+    return stars
+
+
+@kernel
+def predict_ranges(
+    tables: Tables, user: Floats, variances: Floats, weight: float, movies: Ints
+) -> tuple[Floats, Floats]:
+    """The low and the high ends of ranges that hold the user's ratings four times in five."""
+    lows, highs = predict_stars(tables, user, movies), np.empty(len(movies), np.float32)
+    for place in range(len(movies)):
+        movie = movies[place]
+        variance = 1 / (weight * tables.weights[movie]) + variances[0] + tables.variances[movie, 0]
+        for column in range(1, len(user)):
+            vector = tables.rows[movie, column]
+            variance += vector * vector * variances[column]
+            square = user[column] * user[column] + variances[column]
+            variance += tables.variances[movie, column] * square
+        reach = tables.reach * np.sqrt(variance)
+        highs[place] = min(lows[place] + reach, tables.highest)
+        lows[place] = max(lows[place] - reach, tables.lowest)
+    return lows, highs

@@ -6,11 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ml.artifacts import Artifact
-from ml.recommender.data import History, MovieFacts, Scale
+from ml.recommender.data import History, MovieFacts, Scale, Tallies
 from ml.recommender.taste.facts import FactColumns
-from ml.recommender.taste.kernels import Tables, solve_user
+from ml.recommender.taste.kernels import Tables, predict_ranges, predict_stars, solve_user
 from ml.recommender.taste.options import Method
 from ml.types import Floats, Ints, Longs
+
+_SHRINKAGE = 5
 
 
 class UserTaste(NamedTuple):
@@ -33,7 +35,6 @@ class Taste:
     scale: Scale
     tables: Tables
     counts: Ints  # the ratings that each movie had in training
-    reach: float  # the 80% range, in standard deviations each way
 
     @classmethod
     def load(cls, artifact: Artifact, facts: MovieFacts) -> Self:
@@ -64,11 +65,32 @@ class Taste:
             arrays["prior"],
             float(description["noise"]),
             float(description["noise_evidence"]),
+            float(description["reach"]),
+            *map(float, description["scale"]),
         )
         # Numba compiles anew for each mix of writable and read-only arrays.
         tables = Tables(*map(_read_only, tables[:5]), *tables[5:])
         scale = Scale(*description["scale"])
-        return cls(description["method"], scale, tables, counts, description["reach"])
+        return cls(description["method"], scale, tables, counts)
+
+    @classmethod
+    def from_tallies(cls, tallies: Tallies, scale: Scale) -> Self:
+        """Shrunk means and no factors: what can be said before any training."""
+        counts, width = tallies.ratings, scale.high - scale.low
+        plain = tallies.rating_sums[counts > 0] / counts[counts > 0]
+        usual = (plain.sum() + 10 * (scale.low + 0.68 * width)) / (len(plain) + 10)
+        noise = (width / 5.5) ** 2
+        means = (tallies.rating_sums + _SHRINKAGE * usual) / (counts + _SHRINKAGE)
+        arrays = (
+            means[:, None],
+            noise / (counts[:, None] + _SHRINKAGE),
+            np.ones(len(counts)),
+            np.zeros((len(counts), 1)),
+            np.array([[0], [0], [_SHRINKAGE / noise]]),
+        )
+        numbers = noise, _SHRINKAGE, 1.25, scale.low, scale.high
+        tables = Tables(*(_read_only(a.astype(np.float32)) for a in arrays), *map(float, numbers))
+        return cls("default", scale, tables, counts.astype(np.int32))
 
     @property
     def means(self) -> Floats:
@@ -84,32 +106,12 @@ class Taste:
 
     def predict(self, user: UserTaste, movies: Ints | Longs | None = None) -> Floats:
         """mean + bias + θ·x, clipped to the scale, for these movies or for all."""
-        rows = self.tables.rows if movies is None else self.tables.rows[movies]
-        stars: Floats = rows @ _with_one(user.row)
-        stars += user.row[0]
-        return self._clip(stars)
+        chosen = np.arange(len(self.counts)) if movies is None else movies
+        return predict_stars(self.tables, user.row, chosen.astype(np.int32))
 
     def range(self, user: UserTaste, movies: Ints | Longs) -> tuple[Floats, Floats]:
         """The ends of a range that holds the user's rating four times in five."""
-        rows, variances = self.tables.rows[movies], self.tables.variances[movies]
-        variance = (
-            1 / (user.weight * self.tables.weights[movies])
-            + user.variances[0]
-            + variances @ _with_one(user.row**2 + user.variances)
-            + rows[:, 1:] ** 2 @ user.variances[1:]
-        )
-        stars, reach = self.predict(user, movies), self.reach * np.sqrt(variance)
-        return self._clip(stars - reach), self._clip(stars + reach)
-
-    def _clip(self, stars: Floats) -> Floats:
-        return stars.clip(self.scale.low, self.scale.high, out=stars)
-
-
-def _with_one(row: Floats) -> Floats:
-    """A user's row as it multiplies a movie's: the mean counts once."""
-    row = row.copy()
-    row[0] = 1
-    return row
+        return predict_ranges(self.tables, *user, movies.astype(np.int32))
 
 
 def _read_only(array: Floats) -> Floats:
