@@ -20,6 +20,7 @@ from app.http import problems
 from app.http.loopback import LoopbackGuard
 from app.http.observe import Observe
 from app.http.openapi import document_errors_and_keys
+from app.http.shortcuts import Shortcuts
 from app.jobs import routes as jobs
 from app.keys import routes as keys
 from app.keys.guard import KeyGuard
@@ -66,11 +67,11 @@ def create_app(settings: Settings, *, keyless: bool = False) -> ASGIApp:
             finished.set()
             await refresher
 
-    api = create_api(lifespan=lifespan)
+    app = Observe(Shortcuts(create_api(lifespan=lifespan), ROUTERS))
     if not settings.cors_origins or keyless:
-        return Observe(api)
+        return app
     return CORSMiddleware(
-        Observe(api),
+        app,
         allow_origins=settings.cors_origins,
         allow_methods=["*"],
         allow_headers=["Authorization", "Content-Type", "X-Request-ID"],

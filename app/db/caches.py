@@ -32,6 +32,8 @@ class Cache(Generic[Value]):
 
     watches: tuple[Counter, ...]
     refresh: Callable[["Caches", Held[Value] | None], Value]
+    # Any further reason to refresh. It is asked on every use, so it must be quick.
+    is_stale: Callable[[Held[Value], Counters], bool] | None = None
 
 
 @dataclass
@@ -118,6 +120,8 @@ class Caches:
 def _if_current(
     held: Held[Value] | None, cache: Cache[Value], wanted: Counters
 ) -> Held[Value] | None:
-    if held is None or held.counters is wanted:
+    if held is None or (cache.is_stale and cache.is_stale(held, wanted)):
+        return None
+    if held.counters is wanted:
         return held
     return held if all(held.counters[name] >= wanted[name] for name in cache.watches) else None

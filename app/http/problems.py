@@ -89,15 +89,13 @@ def add_handlers(app: FastAPI) -> None:
 
 def _field_name(error: Mapping[str, Any]) -> str:
     place, *path = error["loc"] or ["body"]
-    if error["type"] == "json_invalid" or not path:
+    if not path:
         return str(place)
     steps = (f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in path)
     return "".join(steps).removeprefix(".")
 
 
 def _message(error: Mapping[str, Any]) -> str:
-    if error["type"] == "json_invalid":
-        return f"this is not valid JSON ({error['ctx']['error']})"
     if error["type"] == "extra_forbidden":
         return "there is no such field; check its spelling in /docs"
     if isinstance(error.get("input"), bytes):

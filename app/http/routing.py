@@ -1,11 +1,10 @@
 """The route class behind every call that needs a key."""
 
-import json
 from collections.abc import Callable, Coroutine
 from functools import cached_property
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from pydantic_core import from_json
@@ -32,6 +31,9 @@ class Route(APIRoute):
         self._rule: dict[str, Any] = options["openapi_extra"]
         self._body_limit: int = options["max_body_size"]
 
+    def __hash__(self) -> int:
+        return hash(self.path)
+
     async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self.admit(Request(scope))
         await super().handle(scope, receive, send)
@@ -49,7 +51,7 @@ class Route(APIRoute):
         handler = super().get_route_handler()
 
         async def handle_strictly(request: Request) -> Response:
-            return await handler(_StrictRequest(request.scope, request.receive))
+            return await handler(StrictRequest(request.scope, request.receive))
 
         return handle_strictly
 
@@ -78,10 +80,10 @@ class Route(APIRoute):
         return names
 
 
-class _StrictRequest(Request):
+class StrictRequest(Request):
     async def json(self) -> Any:
         """Unlike the default parser, this refuses deep nesting and lone surrogates."""
         try:
             return from_json((await self.body()).removeprefix(b"\xef\xbb\xbf"))
         except ValueError as error:
-            raise json.JSONDecodeError(str(error), "", 0) from error
+            raise HTTPException(422, f"body: this is not valid JSON ({error}).") from error
