@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, FiniteFloat, SecretStr, field_validator, model_validator
+from pydantic import Field, FilePath, FiniteFloat, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
@@ -15,6 +15,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("matinee", appauthor=False))
     database_url: SecretStr | None = None
+    database_password_file: FilePath | None = None
     api_key: SecretStr | None = None
     rating_min: FiniteFloat = 0
     rating_max: FiniteFloat = 5

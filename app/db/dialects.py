@@ -113,6 +113,8 @@ def dialect_for(settings: Settings) -> Sqlite | Postgres:
         return Sqlite(url)
     # An @ in the host is the tail of a password, which a connection error would print.
     if url.get_backend_name() in ("postgres", "postgresql") and "@" not in (url.host or ""):
+        if file := settings.database_password_file:
+            url = url.set(password=file.read_text().strip())
         return Postgres(url)
     raise Invalid(
         "MATINEE_DATABASE_URL must look like postgresql://user:password@host/database or"
