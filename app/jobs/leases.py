@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from sqlalchemy import Connection, Select, select, update
 
-from app.db import blobs
+from app.db import blobs, counters
 from app.db.database import Database
 from app.db.dialects import clock
 from app.db.tables import jobs
@@ -27,6 +27,10 @@ class LeaseLost(Exception):
     """The job was cancelled or passed to another worker, so this run of it must stop."""
 
 
+class Outdated(Exception):
+    """The job's file may hold a user or a movie that was deleted meanwhile."""
+
+
 @dataclass(eq=False)
 class RunningJob:
     """What a job's handler is given. The handler ends by calling `succeed`."""
@@ -38,6 +42,7 @@ class RunningJob:
     payload: dict[str, Any]
     lease: str
     input_blob: int | None
+    removals: int  # the counter, when the job began
     watcher: Progress = silent
     position: tuple[float, str | None] = (0.0, None)
     lost: bool = False
@@ -65,6 +70,8 @@ class RunningJob:
 
     def succeed(self, connection: Connection, result: dict[str, Any]) -> None:
         """Call this in the transaction that publishes the work: a lost lease undoes it all."""
+        if self._output and counters.read(connection)["removals"] != self.removals:
+            raise Outdated
         self._set(connection, **ended("succeeded"), **self._output, progress=1, result=result)
 
     def fail(self, connection: Connection, error: str, *, bad_input: bool) -> None:
@@ -122,7 +129,7 @@ def take(connection: Connection, database: Database, settings: Settings, job_id:
         )
         .returning(jobs.c.id, jobs.c.kind, jobs.c.payload, jobs.c.lease, jobs.c.input_blob)
     ).one()
-    return RunningJob(database, settings, *row)
+    return RunningJob(database, settings, *row, counters.read(connection)["removals"])
 
 
 def _next_job(

@@ -12,7 +12,7 @@ from app import logs
 from app.db.database import Database
 from app.errors import Damaged, MatineeError, Unavailable
 from app.jobs import leases, service
-from app.jobs.leases import LeaseLost, RunningJob
+from app.jobs.leases import LeaseLost, Outdated, RunningJob
 from app.jobs.schemas import AnyJob
 from app.settings import Settings
 from ml.errors import DataError
@@ -70,6 +70,9 @@ def run_here(
 def _run_handler(kind: JobKind, job: RunningJob) -> None:
     try:
         return kind.handler(job)
+    except Outdated:
+        with job.database.write() as connection:
+            return job.give_back(connection)
     except Damaged as error:
         reason, bad_input = str(error), False
     except (LeaseLost, Unavailable):

@@ -19,6 +19,8 @@ _KEPT_OUTPUTS = 10
 _OUTPUT_SECONDS = 24 * 3600
 
 _SHOWN = select(*(jobs.c[name] for name in AnyJob.model_fields))
+_HAS_OUTPUT = jobs.c.output_blob.is_not(None)
+_NO_OUTPUT = {"output_blob": None, "output_name": None}
 
 
 def enqueue(
@@ -84,8 +86,16 @@ def find_output(database: Database, job_id: int) -> tuple[int, str]:
             select(jobs.c.output_blob, jobs.c.output_name).where(jobs.c.id == job_id)
         ).first()
     if not row or row.output_blob is None:
-        raise NotFound(f"Job {job_id} has no file. A file is kept for a day after its job ends.")
+        raise NotFound(
+            f"Job {job_id} has no file. A file is kept for a day, or until any user is deleted."
+        )
     return row.output_blob, row.output_name
+
+
+def forget_user(connection: Connection, user_id: str) -> None:
+    """Delete the jobs about this user, and the files about everybody."""
+    connection.execute(delete(jobs).where(jobs.c.user_id == user_id))
+    connection.execute(update(jobs).filter_by(user_id=None).where(_HAS_OUTPUT).values(_NO_OUTPUT))
 
 
 def count_unfinished(connection: Connection, *kinds: str) -> int:
@@ -102,7 +112,6 @@ def ended(status: Status) -> dict[str, Any]:
 def prune(database: Database) -> None:
     now = time.time()
     newest = select(jobs.c.id).order_by(jobs.c.id.desc())
-    has_output = jobs.c.output_blob.is_not(None)
     with database.write() as connection:
         connection.execute(
             delete(jobs).where(
@@ -114,11 +123,11 @@ def prune(database: Database) -> None:
         connection.execute(
             update(jobs)
             .where(
-                has_output,
+                _HAS_OUTPUT,
                 (jobs.c.finished_at < now - _OUTPUT_SECONDS)
-                | jobs.c.id.not_in(newest.where(has_output).limit(_KEPT_OUTPUTS)),
+                | jobs.c.id.not_in(newest.where(_HAS_OUTPUT).limit(_KEPT_OUTPUTS)),
             )
-            .values(output_blob=None, output_name=None)
+            .values(_NO_OUTPUT)
         )
 
 

@@ -6,8 +6,9 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from app.db import counters
 from app.db.database import Database
 from app.db.dialects import among
-from app.db.tables import jobs, users
+from app.db.tables import users
 from app.errors import Conflict, NotFound
+from app.jobs import service as jobs
 from app.movies import tallies
 from app.paging import Page, Paging, read_page
 from app.users.schemas import User, UserFields
@@ -78,10 +79,10 @@ def list_users(database: Database, paging: Paging) -> Page[User]:
 
 
 def delete_user(database: Database, user_id: str) -> None:
-    """Their ratings, marks and tokens go by cascade, and the jobs about them here."""
+    """Their ratings, marks and tokens go by cascade."""
     with database.write() as connection:
         user_pk = require_user(connection, user_id)
         tallies.subtract_user(connection, user_pk)
         connection.execute(delete(users).where(users.c.pk == user_pk))
-        connection.execute(delete(jobs).where(jobs.c.user_id == user_id))
+        jobs.forget_user(connection, user_id)
         counters.bump(connection, "removals")
