@@ -1,0 +1,117 @@
+"""Train a recommender: rehearse on held-out events, then fit to all of them."""
+
+import time
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ml.artifacts import Artifact
+from ml.errors import DataError
+from ml.recommender import weights
+from ml.recommender.data import Events, MovieFacts, Scale
+from ml.recommender.interest import fit_interest
+from ml.recommender.links import Interest
+from ml.recommender.model import Model
+from ml.recommender.options import Options
+from ml.recommender.popularity import Popularity
+from ml.recommender.scorer import Scorer
+from ml.recommender.taste import TasteOptions, fit_taste
+from ml.recommender.timelines import Timelines
+from ml.recommender.validation import Verdict, judge, rehearsal_split
+from ml.types import Floats, Progress, silent
+from ml.workers import Workers, open_workers
+
+_LEAST_TO_REHEARSE = 300  # events
+
+
+@dataclass(frozen=True)
+class Trained:
+    artifact: Artifact
+    report: dict[str, Any]
+    rejection: str | None  # why it must not go live
+
+
+def train(
+    events: Events,
+    facts: MovieFacts,
+    scale: Scale,
+    options: Options,
+    progress: Progress = silent,
+    cluster: str | None = None,
+) -> Trained:
+    """`cluster` is the address of a Dask scheduler, for the passes over all the events."""
+    if not len(events):
+        raise DataError("There is nothing to train on. Add or import some ratings first.")
+    if options.method != "auto" and np.isnan(events.stars).all():
+        raise DataError(
+            f"The {options.method} method needs ratings with stars, and there are none."
+        )
+    started, rng = time.perf_counter(), np.random.default_rng(0)
+    progress(0, "ordering events")
+    timelines = Timelines.of(events, rng)
+    task = _Task(facts, scale, options)
+
+    verdict = Verdict(task.prior_weights())
+    if len(events) >= _LEAST_TO_REHEARSE:
+        split = rehearsal_split(timelines, rng)
+        rehearsing = _part(progress, 0.05, 0.3, "validating")
+        if split.train.any():
+            with open_workers() as workers:
+                model = task.fit(split.timelines.keep(split.train), verdict, workers, rehearsing)
+            progress(0.3, "fitting the blend")
+            with threadpool_limits(1):
+                verdict = judge(Scorer.open(model, facts), split, rng)
+    with open_workers(cluster) as workers:
+        model = task.fit(timelines, verdict, workers, _part(progress, 0.4, 1))
+
+    artifact, taste = model.to_artifact(), model.taste.description
+    chosen = {name: taste.get(name, asked) for name, asked in asdict(options).items()}
+    report = {
+        "method": options.method,
+        "options": chosen | {"method": options.method},
+        "users": int(np.count_nonzero(timelines.lengths)),
+        "movies": int(np.count_nonzero(model.popularity.watched)),
+        "events": len(events),
+        "seconds": round(time.perf_counter() - started, 2),
+        "cost_history": taste["cost_history"],
+        "weights": weights.named(model.weights),
+        "evaluation": verdict.evaluation,
+    }
+    if not all(np.isfinite(array).all() for array in artifact.arrays.values()):
+        broken = "Its numbers are not all finite. Lower the learning rate, or leave it unset."
+        return Trained(artifact, report | {"cost_history": [], "evaluation": None}, broken)
+    return Trained(artifact, report, verdict.rejection)
+
+
+@dataclass(frozen=True)
+class _Task:
+    facts: MovieFacts
+    scale: Scale
+    options: Options
+
+    def prior_weights(self) -> Floats:
+        if self.options.method == "auto":
+            return weights.PRIOR * weights.units(self.scale)
+        return weights.stars_only()
+
+    def fit(
+        self, timelines: Timelines, verdict: Verdict, workers: Workers, progress: Progress
+    ) -> Model:
+        events, size, method = timelines.events, len(self.facts), self.options.method
+        asked = asdict(self.options) | {"method": "default" if method == "auto" else method}
+        taste = fit_taste(
+            events, self.facts, self.scale, TasteOptions(**asked), workers, _part(progress, 0, 0.5)
+        )
+        interest = Interest.none()
+        if method == "auto":
+            progress(0.5, "fitting interest")
+            interest = fit_interest(timelines, size, self.scale, workers)
+        progress(0.95, "counting trends")
+        return Model(taste, interest, Popularity.fit(events, size), verdict.weights)
+
+
+def _part(progress: Progress, start: float, end: float, name: str = "") -> Progress:
+    """The progress of one part of the work."""
+    return lambda fraction, step: progress(start + fraction * (end - start), name or step)

@@ -1,0 +1,29 @@
+"""Fewer near-duplicates: each pick lowers the movies like it (Carbonell and Goldstein 1998)."""
+
+import numpy as np
+
+from ml.recommender.scorer import Scorer
+from ml.recommender.similarity import likeness_table
+from ml.types import Floats, Ints
+
+POOL = 100  # the places that are reordered: fixed, so that pages agree whatever their length
+_STRENGTH = 2.0
+
+
+def vary(
+    scorer: Scorer, movies: Ints, scores: Floats, variety: float, count: int
+) -> tuple[Ints, Floats]:
+    """The first `count` of a list of at least POOL places, with their lowered scores."""
+    if len(movies) < 2:
+        return movies[:count], scores[:count]
+    pool, left = movies[:POOL], scores[:POOL].copy()
+    penalties = likeness_table(scorer, pool).clip(0) ** 2
+    penalties *= variety * _STRENGTH * (left[0] - left[-1])
+    movies, lowered = movies.copy(), scores.copy()
+    worst = np.zeros_like(left)
+    for place in range(min(count, len(pool))):
+        pick = (left - worst).argmax()
+        movies[place], lowered[place] = pool[pick], left[pick] - worst[pick]
+        left[pick] = -np.inf
+        np.maximum(worst, penalties[pick], out=worst)
+    return movies[:count], np.minimum.accumulate(lowered[:count])

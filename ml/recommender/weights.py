@@ -1,0 +1,41 @@
+"""The weights of the signals before any data has spoken."""
+
+import numpy as np
+
+from ml.recommender.data import Scale
+from ml.recommender.scoring import KINDS, SIGNALS, STARS
+from ml.types import Floats
+
+# Rows follow KINDS and columns SIGNALS, with stars counted out of five.
+PRIOR = np.array(
+    [
+        [0.5, 0.8, 3.0, 1.5, 1.0, 0.2, 0.0],
+        [0.5, 0.8, 3.0, 1.5, 0.2, 0.6, 0.4],
+        [0.3, 1.2, 3.0, 0.8, 0.5, 0.0, 0.0],
+        [0.3, 0.8, 3.0, 1.2, 0.0, 0.5, 0.4],
+        [1.2, 0.8, 3.0, 1.2, 0.4, 0.0, 0.0],
+        [1.0, 0.6, 3.0, 1.4, 0.0, 0.6, 0.3],
+    ],
+    np.float32,
+)
+
+
+def units(scale: Scale) -> Floats:
+    """What turns weights for stars out of five into weights for this scale."""
+    factors = np.ones(len(SIGNALS), np.float32)
+    factors[STARS] = 5 / (scale.high - scale.low)
+    return factors
+
+
+def stars_only() -> Floats:
+    """The weights of a list that goes by predicted rating."""
+    weights = np.zeros((len(KINDS), len(SIGNALS)), np.float32)
+    weights[:, STARS] = 1
+    return weights
+
+
+def named(weights: Floats) -> dict[str, dict[str, float]]:
+    return {
+        kind: {signal: round(weight, 3) for signal, weight in zip(SIGNALS, row, strict=True)}
+        for kind, row in zip(KINDS, weights.tolist(), strict=True)
+    }
