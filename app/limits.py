@@ -27,6 +27,7 @@ ARCHIVE_FILES = 10_000
 UNSTREAMED_BYTES = 128 * MIB  # a JSON list or a workbook, which is read whole
 LINE_CHARACTERS = 4 * MIB
 FILE_COLUMNS = 20_000
+REPORT_ITEMS = 10_000  # skipped rows, and unmatched films, that an import's report lists
 
 # Lists of recommendations
 LIST_SIZE = 500

@@ -9,6 +9,7 @@ import polars as pl
 
 from app import limits
 from app.errors import Invalid, TooLarge
+from app.files.cells import TOTAL
 from app.files.file import File
 from app.files.layout import Layout, find_layout, read_quoted
 from app.files.numbers import decimal_mark_of
@@ -19,7 +20,6 @@ _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 20
 # Stands between cells once their quotes are gone: ASCII's unit separator, which nobody types.
 _BOUNDARY = "\x1f"
-_TOTAL = r"(?i)^(grand )?(totals?|sum):?$"
 
 
 def open_delimited(file: File) -> Table:
@@ -116,7 +116,7 @@ def _split(rows: pl.DataFrame, separator: str, columns: list[str]) -> pl.DataFra
 
 def _flag_total(batch: pl.DataFrame) -> pl.DataFrame:
     """Flag a last row that starts with "Total", unless other rows do too."""
-    totals = batch.to_series().str.contains(_TOTAL)
+    totals = batch.to_series().str.contains(TOTAL)
     if totals.sum() != 1 or not totals[-1]:
         return batch
     reason = pl.lit("It is a row of totals, not data.")

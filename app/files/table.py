@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -10,6 +11,8 @@ from app.errors import Invalid, TooLarge
 # Columns that every batch has beside the file's own, whose names never start with a space.
 LINE = " line"
 PROBLEM = " problem"
+
+_SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,12 @@ class Table:
     batches: Callable[[], Iterator[pl.DataFrame]]
     has_header: bool = True
     decimal_mark: str | None = "."
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        """The first rows."""
+        empty = pl.DataFrame(schema=dict.fromkeys(self.columns, pl.String))
+        return next(self.batches(), empty).head(_SAMPLE_ROWS)
 
     def read(self, max_rows: int) -> tuple[pl.DataFrame, pl.Series]:
         """Give all cells and each row's line number, refusing a file with any unusable row."""

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 import polars as pl
 
 from app.errors import Invalid
+from app.fields import EARLIEST_TIME, LATEST_TIME
 from app.files.numbers import to_numbers
+
+ISO_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 _DAY = 86_400
 _SPREADSHEET_DAY_OF_1970 = 25_569
-_YEARS_1880_TO_2200 = (-2_840_140_800, 7_258_118_400)
 
 _CLOCK = (
     r"t?(?<hour>\d{1,2}):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,]\d+)?)?\s*(?<half>[ap]m)?"
@@ -21,18 +23,20 @@ _FORMATS = ["%Y %m %d", "%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %
 
 
 def to_times(cells: pl.Series, day_first: bool = True) -> pl.Series:
-    """Read text as Unix seconds, with null for whatever is not a time."""
+    """Read text as Unix seconds, to the microsecond, with null for whatever is not a time."""
     numbers = cells.cast(pl.Float64, strict=False)
     times = _from_numbers(numbers)
     if numbers.null_count() > cells.null_count():
-        iso = cells.str.to_datetime("%Y-%m-%dT%H:%M:%SZ", time_unit="ms", strict=False, cache=False)
-        times = times.fill_null(iso.dt.epoch("s"))
+        iso = cells.str.to_datetime(ISO_TIME, time_unit="us", strict=False, cache=False)
+        # NumPy divides exactly, where Polars multiplies by the reciprocal.
+        times = times.fill_null(pl.Series(iso.dt.epoch("us").to_numpy() / 1e6, nan_to_null=True))
         rest = cells.filter(times.is_null()).drop_nulls().unique()
-        read = _from_text(rest, day_first).fill_null(_from_numbers(to_numbers(rest, ".")))
-        times = times.fill_null(
-            cells.replace_strict(rest, read, default=None, return_dtype=pl.Int64)
-        )
-    return pl.select(pl.when(times.is_between(*_YEARS_1880_TO_2200)).then(times)).to_series()
+        if len(rest):
+            read = _from_text(rest, day_first).fill_null(_from_numbers(to_numbers(rest, ".")))
+            known = cells.replace_strict(rest, read, default=None, return_dtype=pl.Float64)
+            times = times.fill_null(known)
+    is_possible = times.is_between(EARLIEST_TIME.timestamp(), LATEST_TIME.timestamp(), "left")
+    return times if is_possible.all() else pl.select(pl.when(is_possible).then(times)).to_series()
 
 
 def has_year_last(cells: pl.Series) -> bool:
@@ -64,12 +68,17 @@ def is_day_first(column: Iterable[pl.Series]) -> bool:
 
 def _from_numbers(numbers: pl.Series) -> pl.Series:
     """Tell by size Unix seconds and their thousandths, spreadsheet days, and 20240131."""
+    if numbers.is_between(1e8, 1e11, "left").all():
+        return numbers
     number = pl.first()
-    compact = pl.when(number.is_between(19_000_101, 21_001_231)).then(
-        number.cast(int, strict=False)
-    )
+
+    def is_like_most(low: float, high: float) -> pl.Expr:
+        """Days and dates fill a column, while a counter only passes through their range."""
+        return number.is_between(low, high) & (number.is_between(low, high).mean() > 0.9)
+
+    compact = pl.when(is_like_most(19_000_101, 21_001_231)).then(number.cast(int, strict=False))
     seconds = (
-        pl.when(number.is_between(10_000, 80_000))
+        pl.when(is_like_most(10_000, 80_000))
         .then(((number - _SPREADSHEET_DAY_OF_1970) * _DAY).round())
         .when(compact.is_not_null())
         .then(compact.cast(pl.String).str.to_date("%Y%m%d", strict=False).dt.epoch("s"))
@@ -81,7 +90,7 @@ def _from_numbers(numbers: pl.Series) -> pl.Series:
         .then(number / 1e6)
         .otherwise(number / 1e9)
     )
-    return numbers.to_frame("number").select(seconds.cast(pl.Int64, strict=False)).to_series()
+    return numbers.to_frame("number").select(seconds.round(6)).to_series()
 
 
 def _from_text(cells: pl.Series, day_first: bool) -> pl.Series:
@@ -115,4 +124,4 @@ def _from_text(cells: pl.Series, day_first: bool) -> pl.Series:
     zone = (part("zone_hour") * 60 + part("zone_minute")) * (1 - 2 * pl.col("sign").eq_missing("-"))
     seconds = date.dt.epoch("s") + (hour * 60 + part("minute") - zone) * 60 + part("second")
     is_valid = (hour <= 24) & (part("minute") < 60) & (part("second") <= 60)
-    return clock.select(pl.when(is_valid).then(seconds)).to_series()
+    return clock.select(pl.when(is_valid).then(seconds).cast(pl.Float64)).to_series()

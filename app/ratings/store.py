@@ -1,7 +1,7 @@
 """The one way that ratings and marks are written, be it one or a million."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from sqlalchemy import Connection, Table, bindparam, delete, null, select, update
@@ -46,7 +46,7 @@ def store(
     now: float | None = None,
     always: bool = False,
 ) -> Bools:
-    """Write rows, and say which of them are outdated: a newer one for that pair stands instead.
+    """Write rows, and say which of them are outdated: another, newer one stands instead.
 
     Of two rows for a pair, the later by time wins, and then the later in order. An undated row is
     older than any dated one, unless `now` is given: then it happened now, and repeats nothing that
@@ -54,26 +54,20 @@ def store(
     """
     if not len(rows):
         return np.zeros(0, bool)
-    ages = np.nan_to_num(rows.times, nan=-np.inf if now is None else np.inf)
-    order = np.lexsort((ages, rows.pairs))
-    winners = order[np.append(np.diff(rows.pairs[order]) != 0, True)]
-    new = rows.take(winners)
-    old, existed = _stored(connection, table, new)
-
-    wins = ~existed | always | (ages[winners] >= np.nan_to_num(old.times, nan=-np.inf))
-    same_time = _same(new.times, old.times) | (np.isnan(new.times) & (now is not None))
-    changes = wins & ~(existed & same_time & _same(new.stars, old.stars))
+    plan = _plan(connection, table, rows, undated_is_newest=now is not None, always=always)
+    new, existed = plan.new, plan.existed
     if now is not None:
-        new.times[np.isnan(new.times)] = now
-    if changes.any():
-        _delete(connection, table, new.take(changes & existed))
-        _insert(connection, table, new.take(changes))
-        gained = np.nan_to_num(new.stars) - np.nan_to_num(old.stars)
-        _record(connection, table, new.take(changes), ~existed[changes], gained[changes])
+        new.times[np.isnan(new.times)] = round(now, 6)  # as exact as an export
+    if len(new):
+        _delete(connection, table, new.take(existed))
+        _insert(connection, table, new)
+        _record(connection, table, new, ~existed, plan.gained)
+    return plan.outdated
 
-    outdated = np.ones(len(rows), bool)
-    outdated[winners[wins]] = False
-    return outdated
+
+def find_outdated(connection: Connection, table: Table, rows: Rows) -> Bools:
+    """What `store` would answer, with nothing written."""
+    return _plan(connection, table, rows, undated_is_newest=False, always=False).outdated
 
 
 def remove(connection: Connection, table: Table, user_pk: int, movie_pk: int) -> bool:
@@ -83,8 +77,41 @@ def remove(connection: Connection, table: Table, user_pk: int, movie_pk: int) ->
     old, existed = _stored(connection, table, pair)
     if existed[0]:
         _delete(connection, table, old)
-        _record(connection, table, old, -1, -np.nan_to_num(old.stars))
+        _record(connection, table, old, -1, -old.stars)
     return bool(existed[0])
+
+
+class _Plan(NamedTuple):
+    outdated: Bools  # of the rows that were given
+    new: Rows  # the ones that change something
+    existed: Bools
+    gained: Doubles  # stars
+
+
+def _plan(
+    connection: Connection, table: Table, rows: Rows, *, undated_is_newest: bool, always: bool
+) -> _Plan:
+    ages = np.where(np.isnan(rows.times), np.inf if undated_is_newest else -np.inf, rows.times)
+    winners = _latest_of_each(rows.pairs, ages)
+    new = rows.take(winners)
+    old, existed = _stored(connection, table, new)
+    is_older = existed & (ages[winners] < old.times) & (not always)
+    same_stars = existed & _same(new.stars, old.stars)
+    same_time = _same(new.times, old.times) | (np.isnan(new.times) & undated_is_newest)
+    changes = ~is_older & ~(same_stars & same_time)
+    outdated = np.ones(len(rows), bool)
+    outdated[winners] = is_older & ~same_stars
+    gained = np.where(existed, new.stars - old.stars, new.stars)
+    return _Plan(outdated, new.take(changes), existed[changes], gained[changes])
+
+
+def _latest_of_each(pairs: Longs, ages: Doubles) -> Longs:
+    """The place of each pair's latest row, in the order of the pairs."""
+    order = np.argsort(pairs)
+    if np.diff(pairs[order]).all():
+        return order
+    order = np.lexsort((ages, pairs))
+    return order[np.append(np.diff(pairs[order]) != 0, True)]
 
 
 def _same(left: Doubles, right: Doubles) -> Bools:

@@ -1,0 +1,1 @@
+"""Taking data out, in files that an import reads back."""

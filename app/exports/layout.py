@@ -1,0 +1,21 @@
+"""The files of an export. Every later release reads them."""
+
+from pydantic import BaseModel, FiniteFloat
+
+MANIFEST = "matinee.json"
+FORMAT = 1
+HEADERS = {
+    "users": ["user_id", "name", "metadata"],
+    "movies": [
+        *("movie_id", "title", "year", "genres", "other_titles", "tags", "available"),
+        *("imdb_id", "tmdb_id", "poster_url", "features", "metadata"),
+    ],
+    "ratings": ["user_id", "movie_id", "rating", "rated_at"],
+    "marks": ["user_id", "movie_id", "mark", "marked_at"],
+}
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    rating_min: FiniteFloat
+    rating_max: FiniteFloat

@@ -1,0 +1,1 @@
+"""Bringing in ratings, movies and histories from the files that people have."""

@@ -1,0 +1,183 @@
+"""What an import does to the catalogue, worked out in memory before anything is stored."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import Connection, select
+
+from app import limits
+from app.db.database import Database
+from app.db.dialects import among
+from app.db.tables import movies
+from app.errors import Invalid
+from app.fields import ID_RULE, is_id
+from app.files.cells import unescape
+from app.files.table import LINE
+from app.imports.details import movie_details
+from app.imports.ledger import Ledger
+from app.imports.matching import Film, Matcher
+from app.imports.schemas import option
+from app.imports.sources import Source
+from app.movies.schemas import MovieChanges, MovieFields
+from app.movies.service import find_movies, save_movies
+from app.movies.titles import title_keys
+
+_DEFAULTS = MovieFields(title="-").model_dump()
+_GENRES_OF_100K = [
+    *("Action", "Adventure", "Animation", "Children", "Comedy", "Crime", "Documentary", "Drama"),
+    *("Fantasy", "Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller"),
+    *("War", "Western"),
+]
+
+Details = dict[str, Any]
+
+
+class CataloguePlan:
+    def __init__(self, database: Database, prefix: str) -> None:
+        self._database, self._prefix = database, prefix
+        self.listed: dict[str, Details] = {}  # by files of movies, whose cells replace ours
+        self.implied: dict[str, Details] = {}  # by ratings and marks, and not stored so far
+        self._joined: dict[str, str] = {}  # a prefixed id, to the movie of ours that it is
+
+    def read(self, sources: Sequence[Source], ledger: Ledger) -> None:
+        """Take in files of movies. Each may tell a part, as movies.csv and links.csv do."""
+        for source in sources:
+            for line, movie_id, details in _read_movies(source, ledger):
+                movie_id = self._prefix + movie_id if movie_id else self._id_for(details)
+                if is_id(movie_id):
+                    self.listed.setdefault(movie_id, {}).update(details)
+                    ledger.imported += 1
+                else:
+                    ledger.skip(source.table.name, [line], f"The movie's id is not usable: {ID_RULE}.")
+        if self._prefix:
+            self._join()
+        self.__dict__.pop("matcher", None)  # it has to know the movies that were just listed
+
+    def check_ids_agree(self) -> None:
+        """Refuse another site's data, whose ids would be mixed up with ours."""
+        shared = [
+            (ours, theirs)
+            for ours in self._stored_films(list(self.listed))
+            if ours.title and (theirs := self.listed[ours.id].get("title"))
+        ]
+        clashes = [
+            (ours, theirs)
+            for ours, theirs in shared
+            if ours.title != theirs and not set(title_keys(theirs)) & set(title_keys(ours.title or ""))
+        ]
+        if 2 * len(clashes) > len(shared):
+            ours, theirs = clashes[0]
+            raise Invalid(
+                f"These files use your ids for other movies: {ours.id} is '{ours.title}' here and"
+                f" '{theirs}' there. Keep their users and movies apart with {option('prefix')}."
+                " Or, to rename your movies, import the file of movies alone."
+            )
+
+    def id_of(self, their_id: str) -> str:
+        prefixed = self._prefix + their_id
+        return self._joined.get(prefixed, prefixed)
+
+    def known(self, ids: Sequence[str]) -> set[str]:
+        """Those of these movies that are stored, or are about to be."""
+        with self._database.connect() as connection:
+            stored = find_movies(connection, [each for each in ids if is_id(each)])
+        return {each for each in ids if each in stored or each in self.listed}
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        films = {film.id: film for film in self._stored_films()}
+        for movie_id, details in self.listed.items():
+            told = {name: details[name] for name in Film._fields if name in details}
+            films[movie_id] = films.get(movie_id, Film(None, id=movie_id))._replace(**told)
+        return Matcher(list(films.values()))
+
+    def save(self, connection: Connection, ids: Sequence[str]) -> None:
+        """Store some of the movies. Whatever their files do not tell stays as it is."""
+        rows = connection.execute(select(movies).where(among(connection, movies.c.id, ids)))
+        stored = {row.id: row._asdict() for row in rows}
+        wanted = {}
+        for movie_id in ids:
+            if movie_id in stored:
+                wanted[movie_id] = stored[movie_id] | self.listed.get(movie_id, {})
+            else:
+                told = self.listed.get(movie_id) or self.implied.get(movie_id, {})
+                wanted[movie_id] = {**_DEFAULTS, "title": _bare_title(movie_id), **told}
+        save_movies(connection, wanted)
+
+    def _id_for(self, details: Details) -> str:
+        """For a catalogue with no ids."""
+        found = self.matcher.match(film_of(details), loosely=False).movie
+        return found.id if found else new_id(details)
+
+    def _join(self) -> None:
+        ours = Matcher([film for film in self._stored_films() if film.id not in self.listed])
+        present = {film.id for film in self._stored_films(list(self.listed))}
+        for movie_id, details in list(self.listed.items()):
+            if movie_id not in present and (found := ours.by_id(film_of(details))):
+                self._joined[movie_id] = found.id
+                del self.listed[movie_id]
+
+    def _stored_films(self, ids: Sequence[str] | None = None) -> list[Film]:
+        query = select(*movies.c[Film._fields]).where(movies.c.id.is_not(None))
+        with self._database.connect() as connection:
+            if ids is not None:
+                query = query.where(among(connection, movies.c.id, ids))
+            films = map(Film._make, connection.execute(query.order_by(movies.c.pk)).all())
+        return [
+            film if film.year or film.title != _bare_title(film.id) else film._replace(title=None)
+            for film in films
+        ]
+
+
+def film_of(details: Mapping[str, Any]) -> Film:
+    return Film(**{"title": None, **{name: details[name] for name in Film._fields if name in details}})
+
+
+def new_id(details: Details) -> str:
+    """An id for a movie that came with none, the same whoever imports it."""
+    if "imdb_id" in details:
+        return str(details["imdb_id"])
+    if "tmdb_id" in details:
+        return f"tmdb-{details['tmdb_id']}"
+    words = title_keys(details.get("title", ""))[0].replace("/", " ")[: limits.ID_LENGTH - 10]
+    return "-".join([*words.split(), *([str(details["year"])] if "year" in details else [])])
+
+
+def validated(details: Details) -> Details:
+    """Raises `ValueError`, which names the field, for details that a movie cannot have."""
+    try:
+        return MovieChanges.model_validate(details).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        raise ValueError(first_fault(error)) from error
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return f"{fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}"
+
+
+def _bare_title(movie_id: str) -> str:
+    return f"Movie {movie_id}"
+
+
+def _read_movies(source: Source, ledger: Ledger) -> Iterator[tuple[int, str | None, Details]]:
+    table, roles = source.table, list(source.columns)
+    has_flags = source.origin == "MovieLens" and not table.has_header
+    for batch in table.batches():
+        batch = ledger.drop_unreadable(table.name, batch)
+        columns = [batch[name].to_list() for name in (LINE, *source.columns.values())]
+        for at, (line, *row) in enumerate(zip(*columns, strict=True)):
+            cells = {role: cell for role, cell in zip(roles, row, strict=True) if cell}
+            details = movie_details(cells, verbatim=source.origin == "Matinee")
+            if has_flags:
+                flags = zip(_GENRES_OF_100K, batch.row(at)[6:], strict=False)
+                details["genres"] = [genre for genre, flag in flags if flag == "1"]
+            if "movie" in roles and "movie" not in cells:
+                ledger.skip(table.name, [line], "It has no id.")
+                continue
+            try:
+                yield line, unescape(cells.get("movie", "")), validated(details)
+            except ValueError as error:
+                ledger.skip(table.name, [line], "A cell is not usable.", [str(error)])

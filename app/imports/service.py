@@ -1,0 +1,91 @@
+"""Run an import, as a job: of uploads on a worker, or of paths in this process."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from app.db.database import Database
+from app.errors import Invalid, Unavailable
+from app.files.file import File, files_at, unpack
+from app.files.uploads import join_uploads, split_uploads
+from app.imports.plan import make_plan
+from app.imports.schemas import ImportOptions, Report
+from app.imports.writing import Writer
+from app.jobs import service as jobs
+from app.jobs.leases import RunningJob
+from app.jobs.runner import JobKind, run_here
+from app.settings import Settings
+from ml.types import Progress, silent
+
+_READING = 0.3  # of an import's time
+
+
+def import_paths(
+    database: Database,
+    settings: Settings,
+    paths: Sequence[Path],
+    options: ImportOptions | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """Import files, folders and archives here and now."""
+    options = options or ImportOptions()
+    files = [file for path in paths for file in files_at(path)]
+    kind = JobKind(IMPORT.name, partial(_import, files=files, options=options))
+    job = run_here(database, settings, kind, {}, progress, user_id=options.user_id)
+    if job.status == "failed":
+        raise Invalid(job.error or "")
+    if job.status != "succeeded":
+        raise Unavailable("The import was cancelled or lost the database. Run it again to finish.")
+    return Report.model_validate(job.result)
+
+
+def start_import(
+    database: Database, uploads: Sequence[tuple[str, int, IO[bytes]]], options: ImportOptions
+) -> int:
+    """Queue the import of uploads, each a name, a size and a stream. Returns the job's id."""
+    payload = {"options": options.model_dump(), "files": [upload[:2] for upload in uploads]}
+    joined = join_uploads([stream for _, _, stream in uploads])
+    return jobs.enqueue(database, IMPORT.name, payload, upload=joined, user_id=options.user_id)
+
+
+def _import_uploads(job: RunningJob) -> None:
+    if not job.input_blob:
+        raise Invalid("The command that ran this import was stopped. Run it again to finish.")
+    with job.open_input() as stream:
+        uploads = split_uploads(stream, job.payload["files"])
+        files = [file for upload in uploads for file in unpack(upload)]
+        _import(job, files, ImportOptions(**job.payload["options"]))
+
+
+def _import(job: RunningJob, files: Sequence[File], options: ImportOptions) -> None:
+    def reading(done: float, step: str) -> None:
+        job.progress(done * _READING, step)
+
+    def writing(done: float, step: str) -> None:
+        job.progress(_READING + done * (1 - _READING), step)
+
+    plan = make_plan(job.database, job.settings, files, options, reading)
+    writer = Writer(job, plan, options.dry_run, writing)
+    writer.write()
+    ratings, marks = plan.ledgers.ratings.counts(), plan.ledgers.marks.counts()
+    only_marks = marks.rows and not ratings.rows
+    report = Report(
+        **dict(marks if only_marks else ratings),
+        counted="marks" if only_marks else "ratings",
+        marks=marks,
+        movies=plan.ledgers.movies.counts(),
+        users=plan.ledgers.users.counts(),
+        new_users=len(writer.new_users),
+        new_movies=len(writer.new_movies),
+        bare_movies=len(writer.new_movies - plan.catalogue.listed.keys()),
+        unmatched=plan.unmatched,
+        notes=plan.notes,
+        files=plan.files,
+        dry_run=options.dry_run,
+    )
+    with job.database.write() as connection:
+        job.succeed(connection, report.model_dump(mode="json"))
+
+
+IMPORT = JobKind("import", _import_uploads)
