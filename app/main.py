@@ -21,6 +21,7 @@ from app.http.loopback import LoopbackGuard
 from app.http.observe import Observe
 from app.http.openapi import document_errors_and_keys
 from app.http.shortcuts import Shortcuts
+from app.imports import routes as imports
 from app.jobs import routes as jobs
 from app.keys import routes as keys
 from app.keys.guard import KeyGuard
@@ -40,6 +41,7 @@ ROUTERS = [
     ratings.router,
     movies.router,
     users.router,
+    imports.router,
     jobs.router,
     keys.router,
     status.router,

@@ -11,6 +11,7 @@ from functools import partial
 from app.db import blobs
 from app.db.database import Database
 from app.errors import Unavailable
+from app.imports.service import IMPORT
 from app.jobs import leases, runner
 from app.jobs import service as jobs
 from app.jobs.leases import LeaseLost, RunningJob
@@ -20,7 +21,7 @@ from app.settings import Settings
 
 _log = logging.getLogger(__name__)
 
-KINDS: list[JobKind] = []
+KINDS: list[JobKind] = [IMPORT]
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 2

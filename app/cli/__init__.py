@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import keys, serving
+from app.cli import importing, keys, serving
 from app.cli.terminal import say
 from app.errors import MatineeError
 from ml.errors import DataError
@@ -18,6 +18,7 @@ cli = typer.Typer(
 )
 cli.command()(serving.serve)
 cli.command()(serving.worker)
+cli.command("import")(importing.import_files)
 cli.add_typer(keys.cli, name="keys")
 
 

@@ -23,7 +23,9 @@ def show_report(report: Report) -> None:
             _show_counts(name, counts)
     if report.counted == "ratings" and (report.rows or not report.movies.rows):
         _show_counts("Ratings", report)
-    bare = f", {report.bare_movies:,} of them not in any file of movies" if report.bare_movies else ""
+    bare = (
+        f", {report.bare_movies:,} of them not in any file of movies" if report.bare_movies else ""
+    )
     say(f"New users: {report.new_users:,}. New movies: {report.new_movies:,}{bare}.")
     _show_unmatched([film for film in report.unmatched if film.why != "too_new"])
     for note in report.notes:

@@ -22,7 +22,9 @@ def import_files(
     match: Annotated[
         list[str] | None, typer.Option(metavar="FILM=ID", help="Settle an unmatched film.")
     ] = None,
-    out_of: Annotated[float | None, typer.Option(help="Convert from a scale with this top.")] = None,
+    out_of: Annotated[
+        float | None, typer.Option(help="Convert from a scale with this top.")
+    ] = None,
     date_order: Annotated[str | None, typer.Option(metavar="day-first|month-first")] = None,
     mark: Annotated[
         str | None,

@@ -36,4 +36,8 @@ def opened() -> Iterator[tuple[Database, Settings]]:
 
 
 def _spelling(model: type[BaseModel], field: str) -> str:
-    return f"MATINEE_{field.upper()}" if model is Settings else f"--{field.replace('_', '-')}"
+    return (
+        f"MATINEE_{field.upper()}"
+        if model is Settings
+        else "--" + field.removesuffix("_id").replace("_", "-")
+    )

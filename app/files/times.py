@@ -71,14 +71,13 @@ def _from_numbers(numbers: pl.Series) -> pl.Series:
     if numbers.is_between(1e8, 1e11, "left").all():
         return numbers
     number = pl.first()
-
-    def is_like_most(low: float, high: float) -> pl.Expr:
-        """Days and dates fill a column, while a counter only passes through their range."""
-        return number.is_between(low, high) & (number.is_between(low, high).mean() > 0.9)
-
-    compact = pl.when(is_like_most(19_000_101, 21_001_231)).then(number.cast(int, strict=False))
+    is_day = number.is_between(10_000, 80_000)
+    is_counter = (~is_day & number.is_between(1, 1e6)).any()  # it only passes through the days
+    compact = pl.when(number.is_between(19_000_101, 21_001_231)).then(
+        number.cast(int, strict=False)
+    )
     seconds = (
-        pl.when(is_like_most(10_000, 80_000))
+        pl.when(is_day & ~is_counter)
         .then(((number - _SPREADSHEET_DAY_OF_1970) * _DAY).round())
         .when(compact.is_not_null())
         .then(compact.cast(pl.String).str.to_date("%Y%m%d", strict=False).dt.epoch("s"))

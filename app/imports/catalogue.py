@@ -50,7 +50,9 @@ class CataloguePlan:
                     self.listed.setdefault(movie_id, {}).update(details)
                     ledger.imported += 1
                 else:
-                    ledger.skip(source.table.name, [line], f"The movie's id is not usable: {ID_RULE}.")
+                    ledger.skip(
+                        source.table.name, [line], f"The movie's id is not usable: {ID_RULE}."
+                    )
         if self._prefix:
             self._join()
         self.__dict__.pop("matcher", None)  # it has to know the movies that were just listed
@@ -65,7 +67,8 @@ class CataloguePlan:
         clashes = [
             (ours, theirs)
             for ours, theirs in shared
-            if ours.title != theirs and not set(title_keys(theirs)) & set(title_keys(ours.title or ""))
+            if ours.title != theirs
+            and not set(title_keys(theirs)) & set(title_keys(ours.title or ""))
         ]
         if 2 * len(clashes) > len(shared):
             ours, theirs = clashes[0]
@@ -132,7 +135,7 @@ class CataloguePlan:
 
 
 def film_of(details: Mapping[str, Any]) -> Film:
-    return Film(**{"title": None, **{name: details[name] for name in Film._fields if name in details}})
+    return Film(None)._replace(**{name: details[name] for name in Film._fields if name in details})
 
 
 def new_id(details: Details) -> str:

@@ -113,9 +113,10 @@ def unnamed_columns(table: Table, sample: pl.DataFrame, chosen: Columns, has_use
         return columns if "rating" in columns else {}
     for name in free:
         cells = sample[name].drop_nulls()
-        role = "rating" if holds_ratings(cells) else "time" if _holds_times(cells) else None
-        if role and role not in columns:
-            columns[role] = name
+        if holds_ratings(cells) and "rating" not in columns:
+            columns["rating"] = name
+        elif not holds_ratings(cells) and _holds_times(cells) and "time" not in columns:
+            columns["time"] = name
         elif "rating" not in chosen:
             return {}
     return columns

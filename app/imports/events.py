@@ -102,7 +102,7 @@ class _Names:
         distinct = pl.Series(codes).unique(maintain_order=True)
         places = np.zeros(int(codes.max()) + 1, np.uint32)
         places[distinct.to_numpy()] = np.arange(len(distinct))
-        return distinct.cast(self._type).cast(pl.String).to_list(), places[codes]
+        return distinct.cat.to(self._type).cast(pl.String).to_list(), places[codes]
 
 
 def _whole_numbers(ids: list[str]) -> list[str]:
@@ -139,7 +139,9 @@ def _usable_batches(
             mark=cell("mark"),
             kind=_kind(source, cell),
         )
-        stars = to_numbers(rows["rating"].alias(source.columns.get("rating", "")), table.decimal_mark)
+        stars = to_numbers(
+            rows["rating"].alias(source.columns.get("rating", "")), table.decimal_mark
+        )
         times = to_times(rows["date"], day_first() if has_year_last(rows["date"]) else True)
         yield _drop_faulty(rows.with_columns(stars=stars, time=times), source, ledgers)
 
@@ -171,7 +173,11 @@ def _drop_faulty(rows: pl.DataFrame, source: Source, ledgers: Ledgers) -> pl.Dat
     is_rating = pl.col("kind").eq_missing("rating")
     faults = [
         ("It names no user.", lacks("user"), None),
-        ("It is not a movie." if source.origin == "Trakt" else "It names no movie.", lacks("film"), None),
+        (
+            "It is not a movie." if source.origin == "Trakt" else "It names no movie.",
+            lacks("film"),
+            None,
+        ),
         (f"The mark is not one of {', '.join(tables.marks)}.", lacks("kind"), "mark"),
         ("The rating is empty.", is_rating & lacks("rating"), None),
         ("The rating is not a number.", is_rating & lacks("stars"), "rating"),

@@ -50,7 +50,8 @@ def make_plan(
     sources, ledgers = find_sources(files, options), Ledgers()
     exported = scales.exported_scale(files)
     scale = _our_scale(database, settings, exported)
-    owners, users = Owners(sources, options), {}
+    owners = Owners(sources, options)
+    users: dict[str, UserFields] = {}
     for source in sources:
         if source.holds == "users":
             users |= owners.read_users(source, ledgers.users)

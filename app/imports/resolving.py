@@ -96,7 +96,9 @@ class Resolver:
             return settled
         if _NOT_A_MOVIE.search(cells.get("type", "")):
             found = self._plan.matcher.by_id(film)
-            return found.id if found else _Miss("It is not a movie, and not in the catalogue.", name)
+            return (
+                found.id if found else _Miss("It is not a movie, and not in the catalogue.", name)
+            )
         match = self._plan.matcher.match(film)
         if match.movie:
             return match.movie.id

@@ -37,7 +37,9 @@ def convert(events: Events, theirs: Scale | None, ours: Scale, ledger: Ledger) -
     """Skip stray ratings, and convert the rest in proportion to the top of the scale."""
     scale, stars = theirs or ours, events.stars
     below, above = stars < scale.low, stars > scale.high
-    if not (_are_strays(int(below.sum()), len(stars)) and _are_strays(int(above.sum()), len(stars))):
+    if not (
+        _are_strays(int(below.sum()), len(stars)) and _are_strays(int(above.sum()), len(stars))
+    ):
         raise Invalid(_wrong_scale(events, scale, int((below | above).sum()), theirs is None))
     outside = below | above
     reason = f"The rating is outside the scale, which is {scale.low:g} to {scale.high:g}."

@@ -98,7 +98,11 @@ def _describe(file: File, options: ImportOptions, alone: bool) -> Source:
     if personal := _personal_export(Source(file, table, "events", columns), options, alone):
         return personal
     columns = _settle_vague_names(table, columns, options)
-    if not _FILM_ROLES & columns.keys():
+    # Among a site's many files, a "name" is as likely that of a profile or a list.
+    is_vague = find.plain(columns.get("title", "")) == "name" and not {"rating", "year"} & {
+        *columns
+    }
+    if not _FILM_ROLES & columns.keys() or (is_vague and not alone and not is_catalogue):
         raise _unrecognised(table)
     if "user" in columns:
         return _events(Source(file, table, "events", columns), options)
@@ -128,7 +132,9 @@ def _without_header(
         second = sample[names[1]]
         has_titles = find.mostly(second.str.contains(r"\(\d{4}\)$" if not is_catalogue else r"\D"))
         if has_titles and len(names) == _COLUMNS_OF_100K:
-            return Source(file, table, "movies", {"movie": names[0], "title": names[1]}, "MovieLens")
+            return Source(
+                file, table, "movies", {"movie": names[0], "title": names[1]}, "MovieLens"
+            )
         if has_titles and not any(find.holds_ratings(sample[name]) for name in names[2:3]):
             columns = dict(zip(["movie", "title"], names, strict=False))
             for name in names[2:4]:
@@ -136,7 +142,9 @@ def _without_header(
                 columns.setdefault("year" if is_year else "genres", name)
             ids = sample[names[0]]
             if ids.str.contains(r"^\d{7,8}$").all() and ids.str.starts_with("0").any():
-                return Source(file, table, "movies", columns | {"imdb_id": names[0]}, "MovieTweetings")
+                return Source(
+                    file, table, "movies", columns | {"imdb_id": names[0]}, "MovieTweetings"
+                )
             return Source(file, table, "movies", columns)
     has_user = "user" in chosen or not options.user_id or len(names) > 2
     columns = find.unnamed_columns(table, sample, chosen, has_user)

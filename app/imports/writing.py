@@ -22,7 +22,7 @@ _ROWS_PER_WRITE = 100_000
 _NAMES_PER_WRITE = 5_000
 _PAUSE_SECONDS = 0.002  # a waiting writer asks for the lock every millisecond
 _UNSTORED_PK = 2**31 - 1  # in a dry run, new users and movies count down from here
-_TABLES = {"rating": tables.ratings, **tables.marks}
+_TABLES = {"rating": tables.ratings} | {table.name: table for table in tables.marks.values()}
 _OUTDATED = "A later one for this user and movie stands instead."
 
 Item = TypeVar("Item")

@@ -53,10 +53,11 @@ def run_here(
     kind: JobKind,
     payload: dict[str, Any],
     watcher: Progress,
+    user_id: str | None = None,
 ) -> AnyJob:
     """Run a job in this process, for commands that need no worker."""
     with database.write() as connection:
-        job_id = service.insert_job(connection, kind.name, payload)
+        job_id = service.insert_job(connection, kind.name, payload, user_id=user_id)
         job = leases.take(connection, database, settings, job_id)
     job.watcher = watcher
     try:

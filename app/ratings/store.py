@@ -111,7 +111,7 @@ def _latest_of_each(pairs: Longs, ages: Doubles) -> Longs:
     if np.diff(pairs[order]).all():
         return order
     order = np.lexsort((ages, pairs))
-    return order[np.append(np.diff(pairs[order]) != 0, True)]
+    return order.compress(np.append(np.diff(pairs[order]) != 0, True))
 
 
 def _same(left: Doubles, right: Doubles) -> Bools:

@@ -1,0 +1,93 @@
+import io
+import zipfile
+from pathlib import Path
+
+from tests.support import ok
+
+SAMPLES = Path(__file__).parent / "samples"
+
+# Made up in the manner of MovieLens, with the ids that the samples' right results use.
+CATALOGUE = {
+    "movies.csv": """movieId,title,genres
+1,Toy Story (1995),Animation|Comedy
+260,Star Wars: Episode IV - A New Hope (1977),Action|Sci-Fi
+293,Léon: The Professional (a.k.a. The Professional) (Léon) (1994),Crime
+296,Pulp Fiction (1994),Crime
+318,"Shawshank Redemption, The (1994)",Drama
+593,"Silence of the Lambs, The (1991)",Thriller
+838,Emma (1996),Comedy
+858,"Godfather, The (1972)",Crime
+1214,Alien (1979),Horror|Sci-Fi
+2571,"Matrix, The (1999)",Action|Sci-Fi
+2959,Fight Club (1999),Drama
+3503,Solaris (Solyaris) (1972),Sci-Fi
+4973,"Amelie (Fabuleux destin d'Amélie Poulain, Le) (2001)",Comedy
+5618,Spirited Away (Sen to Chihiro no kamikakushi) (2001),Animation
+5881,Solaris (2002),Sci-Fi
+8507,Suspiria (1977),Horror
+26958,Emma (1996),Romance
+99999,A Late Film (2018),(no genres listed)
+""",
+    "links.csv": """movieId,imdbId,tmdbId
+296,0110912,680
+318,0111161,278
+593,0102926,274
+858,0068646,238
+1214,0078748,348
+2571,0133093,603
+2959,0137523,550
+4973,0211915,
+""",
+}
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def upload(client, content, name="upload.csv", **options):
+    """Post one file, or a dict of several."""
+    files = content if isinstance(content, dict) else {name: content}
+    parts = [("file", file) for file in files.items()]
+    return client.post("/v1/imports?wait=120", files=parts, data=options)
+
+
+def imported(client, content, name="upload.csv", **options):
+    """The report of an import that must succeed, and whose counts must add up."""
+    job = ok(upload(client, content, name, **options))
+    assert job["status"] == "succeeded", job["error"]
+    report = job["result"]
+    for counts in (report, report["marks"], report["movies"], report["users"]):
+        assert counts["rows"] == counts["imported"] + counts["skipped"]
+        assert counts["skipped"] == len(counts["problems"]) == sum(counts["reasons"].values())
+    return report
+
+
+def counts(report):
+    return report["rows"], report["imported"], report["skipped"]
+
+
+def _items(client, path):
+    return ok(client.get(f"/v1/users/{path}?limit=1000"))["items"]
+
+
+def stars(client, user):
+    return {item["movie"]["id"]: item["rating"] for item in _items(client, f"{user}/ratings")}
+
+
+def dates(client, user):
+    return {item["movie"]["id"]: item["rated_at"] for item in _items(client, f"{user}/ratings")}
+
+
+def marked(client, user, mark):
+    items = _items(client, f"{user}/marks/{mark}")
+    return {item["movie"]["id"]: item["marked_at"] for item in items}
+
+
+def stats(client):
+    answer = ok(client.get("/v1/stats"))
+    return answer["users"], answer["movies"], answer["ratings"]
