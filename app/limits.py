@@ -34,5 +34,18 @@ LIST_SIZE = 500
 LIST_OFFSET = 10_000
 GROUP_SIZE = 50
 
+# Models on tables
+TABLE_BYTES = 128 * MIB
+TABLE_ROWS = 2_000_000
+TABLE_CELLS = 20_000_000
+TABLE_FEATURES = 5_000  # after categories and polynomial terms are spelt out
+TABLE_CATEGORIES = 1_000  # in one column
+FIT_OPERATIONS = 10**12  # estimated before a fit starts: a few minutes of one core
+PREDICTION_BYTES = 64 * MIB
+PREDICTION_ROWS = 100_000
+PREDICTION_CELLS = 10_000_000
+MODELS = 1_000
+MODEL_VERSIONS = 10  # kept for each model
+
 # Tokens
 TOKEN_SECONDS = 24 * 3600

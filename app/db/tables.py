@@ -191,7 +191,7 @@ table_models = Table(
     Column("version", Integer, nullable=False),
     Column("blob_id", ForeignKey(blobs.c.id), nullable=False),
     Column("created_at", Double, nullable=False),
-    Column("description", Json, nullable=False),
+    Column("summary", Json, nullable=False),
     UniqueConstraint("kind", "name", "version"),
     sqlite_autoincrement=True,
 )

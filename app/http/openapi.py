@@ -27,6 +27,8 @@ def _amend(document: dict[str, Any]) -> dict[str, Any]:
     document["components"]["securitySchemes"] = {"key": _KEY}
     for path in document["paths"].values():
         for operation in path.values():
+            # A route that reads its own body brings that body's schemas.
+            schemas |= operation.pop("x-schemas", {})
             responses = operation["responses"]
             responses["503"] = {"description": "Try again shortly", "content": _PROBLEM}
             if scope := operation.get("x-scope"):

@@ -27,8 +27,8 @@ _LONGEST_REMEMBERED_QUERY = 200
 def shortcut(endpoint: Endpoint) -> Endpoint:
     """Mark a coroutine that returns a `Response`.
 
-    It may take path and query parameters, one JSON body, and dependencies on the request alone.
-    It must not change its query's values, which requests share.
+    It may take path and query parameters, one JSON body, the request, and dependencies on the
+    request alone. It must not change its query's values, which requests share.
     """
     _MARKED.add(endpoint)
     return endpoint
@@ -56,7 +56,7 @@ class Shortcuts:
                 request = StrictRequest(scope, receive)
                 await route.admit(request)
                 # A body of unknown length takes the long way, which counts it as it arrives.
-                if route.body_field is None or "content-length" in request.headers:
+                if scope["method"] == "GET" or "content-length" in request.headers:
                     response = await route.endpoint(**await _arguments(route, request))
                     return await response(scope, receive, send)
         return await self._api(scope, receive, send)
@@ -71,6 +71,8 @@ async def _arguments(route: Route, request: Request) -> dict[str, Any]:
         arguments[field.name] = _valid(*field.validate(value, loc=("path", field.name)))
     if body := route.body_field:
         arguments[body.name] = _valid(*body.validate(await request.json(), loc=("body",)))
+    if name := route.dependant.request_param_name:
+        arguments[name] = request
     for dependency in route.dependant.dependencies:
         assert dependency.name
         assert dependency.call

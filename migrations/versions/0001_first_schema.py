@@ -164,7 +164,7 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("blob_id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
-        sa.Column("description", sa.JSON(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["blob_id"], ["blobs.id"], name="table_models_blob_id_fkey"),
         sa.PrimaryKeyConstraint("pk", name="table_models_pkey"),
         sa.UniqueConstraint("kind", "name", "version", name="table_models_kind_name_version_key"),
