@@ -25,6 +25,7 @@ from app.imports import routes as imports
 from app.jobs import routes as jobs
 from app.keys import routes as keys
 from app.keys.guard import KeyGuard
+from app.models import routes as models
 from app.movies import routes as movies
 from app.movies.search import TITLE_INDEX
 from app.movies.tallies import TALLIES
@@ -42,6 +43,7 @@ ROUTERS = [
     movies.router,
     users.router,
     imports.router,
+    *models.ROUTERS,
     jobs.router,
     keys.router,
     status.router,

@@ -16,12 +16,13 @@ from app.jobs import leases, runner
 from app.jobs import service as jobs
 from app.jobs.leases import LeaseLost, RunningJob
 from app.jobs.runner import JobKind
+from app.models import fitting
 from app.movies import service as movies
 from app.settings import Settings
 
 _log = logging.getLogger(__name__)
 
-KINDS: list[JobKind] = [IMPORT]
+KINDS: list[JobKind] = [IMPORT, fitting.FIT, fitting.LEARN]
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 2

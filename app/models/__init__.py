@@ -1,0 +1,1 @@
+"""Named, versioned models on users' own tables."""

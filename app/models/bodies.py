@@ -1,0 +1,71 @@
+"""Request bodies that hold a table: how they are received, and how /docs shows them.
+
+FastAPI would parse a large one on the event loop, and takes either JSON or a form but not both.
+"""
+
+from collections import defaultdict
+from typing import Any
+
+from fastapi import Request
+from pydantic.json_schema import models_json_schema
+from starlette.datastructures import UploadFile
+
+from app.errors import Invalid
+from app.models.schemas import Body
+from app.models.submissions import Submission
+
+_FILE = {
+    "type": "string",
+    "format": "binary",
+    "contentMediaType": "application/octet-stream",
+    "description": "CSV or an Excel workbook, with a header.",
+}
+
+
+async def receive(request: Request, body: Body) -> Submission:
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type == "application/json":
+        return Submission(await request.body())
+    if media_type == "text/csv":
+        data = await request.body()
+        return Submission(data, {"file": ("table.csv", 0, len(data))})
+    if media_type == "multipart/form-data":
+        return await _receive_form(request, body)
+    raise Invalid(
+        "body: send JSON with the header Content-Type: application/json, or a form with the table "
+        "in its `file` field."
+    )
+
+
+async def _receive_form(request: Request, body: Body) -> Submission:
+    data, files, fields = b"", {}, defaultdict(list)
+    async with request.form() as form:
+        for part, value in form.multi_items():
+            if isinstance(value, UploadFile):
+                if part not in body.files or part in files:
+                    expected = " and one as ".join(f"`{name}`" for name in body.files)
+                    raise Invalid(f"{part[:100]}: this call takes one file as {expected}.")
+                start, data = len(data), data + await value.read()
+                files[part] = value.filename or part, start, len(data)
+            elif value:
+                fields[part].append(value)
+    if "file" not in files:
+        raise Invalid("file: attach the table as a file, as curl does with -F file=@table.csv.")
+    return Submission(data, files, dict(fields))
+
+
+def documented(body: Body, example: dict[str, Any]) -> dict[str, Any]:
+    """For a route's `openapi_extra`."""
+    references, schemas = models_json_schema(
+        [(body.json, "validation")], ref_template="#/components/schemas/{model}"
+    )
+    options = body.options.model_json_schema()["properties"]
+    form = {"type": "object", "required": ["file"], "additionalProperties": False}
+    content = {
+        "application/json": {"schema": references[body.json, "validation"], "example": example},
+        "multipart/form-data": {
+            "schema": form | {"properties": dict.fromkeys(body.files, _FILE) | options}
+        },
+        "text/csv": {"schema": {"type": "string"}},
+    }
+    return {"requestBody": {"required": True, "content": content}, "x-schemas": schemas["$defs"]}

@@ -1,0 +1,125 @@
+"""The same calls for every kind of model, each under that kind's own schemas."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from app import limits
+from app.fields import IdText
+from app.http.access import access
+from app.http.dependencies import CachesDep, DatabaseDep
+from app.http.routing import api_router
+from app.http.shortcuts import shortcut
+from app.jobs.schemas import Job
+from app.jobs.waiting import STILL_RUNNING, WaiterDep
+from app.models import fitting, predicting, service
+from app.models.bodies import documented, receive
+from app.models.examples import EXAMPLES, LESSONS
+from app.models.schemas import LESSON, SCHEMAS, ModelQuery, Reconstruction, Summary, TableAnswer
+from app.models.shelf import SHELF
+from app.paging import Items, Page
+from ml.tabular.descending import Descending
+from ml.tabular.kinds import KINDS
+
+_JSON = "application/json"
+
+_listing = api_router("Models")
+
+
+@_listing.get("/models")
+def list_models(query: Annotated[ModelQuery, Query()], database: DatabaseDep) -> Page[Summary]:
+    """The latest version of each model on a table, in brief."""
+    return service.list_models(database, query)
+
+
+def _router_for(kind: str) -> APIRouter:
+    router = api_router(f"Models: {kind}", f"/v1/models/{kind}")
+    schemas, example, word = SCHEMAS[kind], EXAMPLES[kind], kind.replace("-", "_")
+    named = Path(openapi_examples={"demo": {"value": example.name}})
+    starts_job: dict[str, Any] = {
+        "response_model": Job[schemas.description],  # type: ignore[name-defined]
+        "responses": STILL_RUNNING,
+        "max_body_size": limits.TABLE_BYTES,
+    }
+
+    @router.put(
+        "/{name}",
+        name=f"fit_{word}_model",
+        description=f"{KINDS[kind].__doc__} Fitting a name again makes its next version.",
+        openapi_extra=documented(schemas.fit, example.fit),
+        **starts_job,
+    )
+    async def fit(
+        name: Annotated[IdText, named], request: Request, database: DatabaseDep, waiter: WaiterDep
+    ) -> Any:
+        sent = await receive(request, schemas.fit)
+        job_id = await asyncio.to_thread(fitting.queue_fit, database, kind, name, sent)
+        return await waiter.answer(job_id)
+
+    def add_question(method: str, answer: type[BaseModel], description: str) -> None:
+        @router.post(
+            f"/{{name}}/{method}",
+            name=f"{method}_with_{word}_model",
+            description=description,
+            response_model=answer,
+            max_body_size=limits.PREDICTION_BYTES,
+            openapi_extra=access("read") | documented(schemas.predict, {"rows": example.rows}),
+        )
+        @shortcut
+        async def ask(
+            name: Annotated[IdText, named], request: Request, caches: CachesDep
+        ) -> Response:
+            sent, shelf = await receive(request, schemas.predict), await caches.get(SHELF)
+            return Response(
+                await predicting.answer(shelf, kind, name, method, sent), 200, None, _JSON
+            )
+
+    add_question("predict", schemas.answer, "Columns are matched by name, and others are ignored.")
+    if kind == "pca":
+        add_question("transform", TableAnswer, "Each row's coordinates, as a table.")
+        add_question("reconstruct", Reconstruction, "Rows rebuilt from their coordinates.")
+
+    if issubclass(KINDS[kind], Descending):
+
+        @router.post(
+            "/{name}/learn",
+            name=f"teach_{word}_model",
+            openapi_extra=documented(LESSON, {"rows": LESSONS[example.name]}),
+            **starts_job,
+        )
+        async def learn(
+            name: Annotated[IdText, named], request: Request, caches: CachesDep, waiter: WaiterDep
+        ) -> Any:
+            """Learn online: descend from the latest version on further rows, making the next."""
+            (await caches.get(SHELF)).find(kind, name)
+            sent, database = await receive(request, LESSON), caches.database
+            job_id = await asyncio.to_thread(fitting.queue_lesson, database, kind, name, sent)
+            return await waiter.answer(job_id)
+
+    @router.get("/{name}", name=f"get_{word}_model", response_model=schemas.description)
+    async def describe(
+        name: Annotated[IdText, named],
+        caches: CachesDep,
+        version: Annotated[int | None, Query(ge=1, description="By default, the latest.")] = None,
+    ) -> Response:
+        """Its columns, its options as they were chosen, its parameters and its metrics."""
+        opened = await (await caches.get(SHELF)).open(kind, name, version)
+        return Response(to_json(opened.describe()), media_type=_JSON)
+
+    @router.get("/{name}/versions", name=f"list_{word}_versions")
+    def list_versions(name: Annotated[IdText, named], database: DatabaseDep) -> Items[Summary]:
+        """The versions that are kept, newest first."""
+        return service.list_versions(database, kind, name)
+
+    @router.delete("/{name}", name=f"delete_{word}_model", status_code=204)
+    def delete(name: Annotated[IdText, named], database: DatabaseDep) -> None:
+        """Deletes every version."""
+        service.delete_model(database, kind, name)
+
+    return router
+
+
+ROUTERS = [_listing, *map(_router_for, KINDS)]

@@ -1,0 +1,99 @@
+"""Store, list and delete the versions of models."""
+
+import io
+import time
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, exists, func, insert, select
+
+from app import limits
+from app.db import blobs, counters
+from app.db.database import Database
+from app.db.tables import table_models
+from app.errors import Conflict, NotFound
+from app.models.schemas import Identity, ModelQuery, Summary
+from app.paging import Items, Page, read_page
+from ml.artifacts import Artifact
+
+_later = table_models.alias()
+_IS_LATEST = ~exists().where(
+    _later.c.kind == table_models.c.kind,
+    _later.c.name == table_models.c.name,
+    _later.c.version > table_models.c.version,
+)
+
+
+def unknown_model(kind: str, name: str) -> NotFound:
+    return NotFound(f"There is no {kind} model '{name}'. GET /v1/models lists those there are.")
+
+
+def latest(connection: Connection, kind: str, name: str) -> Row[*tuple[Any, ...]] | None:
+    query = select(table_models).filter_by(kind=kind, name=name)
+    return connection.execute(query.order_by(table_models.c.version.desc()).limit(1)).first()
+
+
+def check_room(connection: Connection, kind: str, name: str) -> None:
+    if not latest(connection, kind, name):
+        count = connection.scalar(select(func.count()).select_from(table_models).where(_IS_LATEST))
+        if (count or 0) >= limits.MODELS:
+            raise Conflict(f"There are {limits.MODELS:,} models, which is the limit. Delete some.")
+
+
+def write_blob(database: Database, artifact: Artifact) -> int:
+    return blobs.write(database, io.BytesIO(artifact.to_bytes()))
+
+
+def add_version(
+    connection: Connection, name: str, description: dict[str, Any], blob_id: int
+) -> dict[str, Any]:
+    """Publish a model as the next version of this name, and give its full description."""
+    kind = description["kind"]
+    check_room(connection, kind, name)
+    last = latest(connection, kind, name)
+    version = last.version + 1 if last else 1
+    identity = {"kind": kind, "name": name, "version": version, "created_at": time.time()}
+    values = {**identity, "blob_id": blob_id, "summary": _summarise(description)}
+    connection.execute(insert(table_models).values(values))
+    is_old = table_models.c.version <= version - limits.MODEL_VERSIONS
+    connection.execute(delete(table_models).filter_by(kind=kind, name=name).where(is_old))
+    counters.bump(connection, "table_models")
+    return Identity.model_validate(identity).model_dump(mode="json") | description
+
+
+def list_models(database: Database, query: ModelQuery) -> Page[Summary]:
+    wanted = select(table_models).filter_by(**query.model_dump(include={"kind"}, exclude_none=True))
+    with database.read() as connection:
+        return read_page(
+            connection, wanted.where(_IS_LATEST), query, _summary, order=[table_models.c.pk]
+        )
+
+
+def list_versions(database: Database, kind: str, name: str) -> Items[Summary]:
+    query = select(table_models).filter_by(kind=kind, name=name)
+    with database.connect() as connection:
+        rows = connection.execute(query.order_by(table_models.c.version.desc())).all()
+    if not rows:
+        raise unknown_model(kind, name)
+    return Items(items=[_summary(row) for row in rows])
+
+
+def delete_model(database: Database, kind: str, name: str) -> None:
+    with database.write() as connection:
+        if not connection.execute(delete(table_models).filter_by(kind=kind, name=name)).rowcount:
+            raise unknown_model(kind, name)
+        counters.bump(connection, "table_models")
+
+
+def _summarise(description: dict[str, Any]) -> dict[str, Any]:
+    """What lists show, so that they need not open any model."""
+    metrics = description["metrics"].items()
+    return {
+        "rows": description["rows"],
+        "columns": [column["name"] for column in description["columns"]],
+        "target": description["options"].get("target"),
+        "metrics": {name: value for name, value in metrics if isinstance(value, float)},
+    }
+
+
+def _summary(row: Row[*tuple[Any, ...]]) -> Summary:
+    return Summary.model_validate(row._asdict() | row.summary)

@@ -1,0 +1,78 @@
+"""A table and its options, from the bytes that arrived. A job keeps those bytes until it runs."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+
+from app.errors import Invalid
+from app.files.file import File
+from app.http.problems import invalid
+from app.models import tables
+from app.models.schemas import Body
+from ml.tabular.table import Table
+
+_SURELY_SMALL = 100_000  # bytes
+
+
+class Contents(NamedTuple):
+    table: Table
+    options: Any  # has the fields of the body's options
+    validation: Table | None
+
+
+@dataclass(slots=True)
+class Submission:
+    data: bytes  # JSON, or else the files one after another
+    files: dict[str, tuple[str, int, int]] = field(default_factory=dict)  # name, start, end
+    fields: dict[str, list[str]] = field(default_factory=dict)  # the rest of a form
+
+    def read(self, body: Body, most: tuple[int, int]) -> Contents:
+        """`most` is the greatest number of rows, and of cells."""
+        return self._read_form(body, most) if self.files else self._read_json(body, most)
+
+    def _read_json(self, body: Body, most: tuple[int, int]) -> Contents:
+        # Parsed JSON takes many times the room of its text, so count first.
+        if len(data := self.data) > _SURELY_SMALL and (
+            data.count(b"[") + data.count(b"{") > 2 * most[0] or data.count(b",") > 2 * most[1]
+        ):
+            raise tables.too_large(most)
+        given = _validated(body.json, _parse("body", data.removeprefix(b"\xef\xbb\xbf")))
+        validation = given.__dict__.get("validation")
+        return Contents(
+            tables.from_json(given, "table", most),
+            given,
+            validation and tables.from_json(validation, "validation table", most),
+        )
+
+    def _read_form(self, body: Body, most: tuple[int, int]) -> Contents:
+        given = {name: _option(body, name, values) for name, values in self.fields.items()}
+        options = _validated(body.options, given)
+        read = {
+            part: tables.from_file(File.of_bytes(self.data[start:end], name), most)
+            for part, (name, start, end) in self.files.items()
+        }
+        return Contents(read["file"], options, read.get("validation"))
+
+
+def _option(body: Body, name: str, values: list[str]) -> Any:
+    """A form spells a list as JSON or by repeating its field, and an object as JSON."""
+    known = body.options.model_fields.get(name)
+    if not known or not isinstance(known.default, list | dict):
+        return values[-1]
+    return _parse(name, values[0]) if values[0].startswith(("[", "{")) else values
+
+
+def _parse(name: str, text: bytes | str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError as error:
+        raise Invalid(f"{name}: this is not valid JSON ({error}).") from error
+
+
+def _validated(schema: type[BaseModel], given: Any) -> Any:
+    try:
+        return schema.model_validate(given)
+    except ValidationError as error:
+        raise invalid([e | {"loc": ("body", *e["loc"])} for e in error.errors()]) from error

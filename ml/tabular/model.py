@@ -1,0 +1,156 @@
+"""What every kind of model has: options, a fit, a description and predictions."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from ml.artifacts import Artifact
+from ml.errors import DataError
+from ml.tabular.columns import Column, Encoder, find_columns
+from ml.tabular.scaling import Arrays
+from ml.tabular.table import Table
+from ml.types import Doubles, Progress, silent
+
+# Stored models are users' data: a release that changes what one holds still reads every old format.
+FORMAT = 1
+
+Answer: TypeAlias = dict[str, Any]
+
+
+class Settings(BaseModel):
+    """Anything that a caller sets beside a table."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Options(Settings):
+    standardize: bool | None = Field(
+        None, description="Give each feature mean 0 and deviation 1. True unless the kind chooses."
+    )
+    ignore: list[str] = Field([], description="Columns to leave out, such as ids and names.")
+    categorical: list[str] = Field([], description="Columns whose numbers are really categories.")
+
+
+class Description(BaseModel):
+    columns: list[Column]
+    features: list[str] = Field(description="The number columns, then one for each category.")
+    rows: int = Field(description="Rows that the model has learnt from.")
+    missing_cells: int
+
+
+@dataclass(frozen=True)
+class Limits:
+    features: float = math.inf
+    cells: float = math.inf
+    categories: float = math.inf
+    operations: float = math.inf
+
+
+OptionsT = TypeVar("OptionsT", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Task(Generic[OptionsT]):
+    """One request to fit."""
+
+    table: Table
+    options: OptionsT
+    validation: Table | None = None
+    limits: Limits = Limits()
+    progress: Progress = silent
+
+    def check_width(self, features: int, advice: str) -> None:
+        rows = len(self.table.rows) + (len(self.validation.rows) if self.validation else 0)
+        if features > self.limits.features or rows * features > self.limits.cells:
+            raise DataError(
+                f"This makes {features:,} features on {rows:,} rows. The limits are "
+                f"{self.limits.features:,} features and {self.limits.cells:,} cells. {advice}"
+            )
+
+    def check_work(self, operations: float, advice: str) -> None:
+        if operations > self.limits.operations:
+            raise DataError(
+                f"This fit would take too long on {len(self.table.rows):,} rows. {advice}"
+            )
+
+
+class Model(ABC):
+    """A fitted model. Each kind is a subclass, which names its schemas."""
+
+    kind: ClassVar[str]
+    options_type: ClassVar[type[Options]]
+    description_type: ClassVar[type[Description]]
+    answer_type: ClassVar[type[BaseModel]]
+    predict_options_type: ClassVar[type[Settings]] = Settings
+
+    def __init__(self, artifact: Artifact) -> None:
+        self.description, self.arrays = artifact.description, artifact.arrays
+        if self.description["format"] > FORMAT:
+            raise DataError("A later release of Matinee stored this model. Upgrade to use it.")
+        self.encoder = Encoder([Column(**column) for column in self.description["columns"]])
+        self.predict_options = list(self.predict_options_type.model_fields)
+
+    @classmethod
+    def fit(cls, task: Task[Any]) -> Artifact:
+        if len(task.table.rows) < 2:
+            raise DataError("A model needs a table of at least 2 rows.")
+        if task.validation and not task.validation.rows:
+            raise DataError("The validation table has no rows. Add some, or leave it out.")
+        with np.errstate(all="ignore"):
+            return cls._artifact(*cls._fit(task))
+
+    @classmethod
+    @abstractmethod
+    def _fit(cls, task: Task[Any]) -> tuple[Description, Arrays]: ...
+
+    @abstractmethod
+    def predict(self, table: Table) -> Answer:
+        """The fields of `answer_type`. A kind takes those of `predict_options_type` as keywords."""
+
+    @classmethod
+    def _artifact(cls, description: Description, arrays: Arrays) -> Artifact:
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise DataError("The values are too large to fit a model to. Scale them down.")
+        return Artifact({"format": FORMAT, "kind": cls.kind, **description.model_dump()}, arrays)
+
+
+def read_features(task: Task[Any], target: str | None = None) -> tuple[Encoder, Doubles]:
+    """Decide what each column of the task's table is, and read it."""
+    columns = find_columns(
+        task.table,
+        without=task.options.ignore + ([] if target is None else [target]),
+        categorical=task.options.categorical,
+        most_categories=task.limits.categories,
+    )
+    encoder = Encoder(columns)
+    task.check_width(len(encoder.features), "Send fewer rows, or `ignore` some columns.")
+    return encoder, encoder.encode(task.table)
+
+
+def table_facts(encoder: Encoder, x: Doubles) -> dict[str, Any]:
+    """The fields of `Description`."""
+    columns = encoder.described(x)
+    missing = sum(column.missing for column in columns)
+    return {
+        "columns": columns,
+        "features": encoder.features,
+        "rows": len(x),
+        "missing_cells": missing,
+    }
+
+
+def finite(outputs: Doubles, table: Table) -> Doubles:
+    """Refuse a row so far from the training rows that its answer overflows."""
+    if np.count_nonzero(good := np.isfinite(outputs)) < outputs.size:
+        row = int(np.argwhere(~good)[0, 0])
+        raise table.error(row, None, "has values too large for this model.")
+    return outputs
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """At most `most` of the indices below `count`, evenly spaced: enough to draw."""
+    return list(np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist())

@@ -1,0 +1,72 @@
+"""A small multilayer classifier: tanh hidden units and a logistic output for each class."""
+
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from ml.descent import minimize
+from ml.errors import DataError
+from ml.tabular import network
+from ml.tabular.descending import Descending, DescentDescription, DescentOptions, check_descent
+from ml.tabular.logistic import Threshold
+from ml.tabular.model import Task
+from ml.tabular.network import NetworkCost
+from ml.tabular.selection import Grid
+from ml.tabular.supervised import ClassifierDescription, ClassifierOptions, Learnt, Probabilities
+from ml.types import Doubles, Progress
+
+Units = Annotated[int, Field(ge=1, le=1024)]
+
+
+class NeuralNetworkOptions(Threshold, DescentOptions, ClassifierOptions):
+    hidden: Annotated[list[Units], Field(min_length=1, max_length=4)] | Units = Field(
+        [32], description="The number of units in each hidden layer."
+    )
+
+    @property
+    def layers(self) -> list[int]:
+        return [self.hidden] if isinstance(self.hidden, int) else self.hidden
+
+
+class NeuralNetworkDescription(DescentDescription, ClassifierDescription):
+    options: NeuralNetworkOptions
+
+
+class NeuralNetwork(Descending):
+    """Predict a class and its probability, where the boundary between classes is not straight."""
+
+    kind = "neural-network"
+    options_type = NeuralNetworkOptions
+    description_type = NeuralNetworkDescription
+    answer_type = Probabilities
+    predict_options_type = Threshold
+    penalty: ClassVar = "l2", (1.0, 0.1, 10.0, 0.01)
+    remedies: ClassVar = {
+        "high bias": ["Add `hidden` units.", "Lower `l2`.", "Raise `iterations`."],
+        "high variance": ["Raise `l2`.", "Use fewer `hidden` units."],
+    }
+
+    @classmethod
+    def grids(cls, task: Task[Any], x: Doubles, terms: int, outputs: int) -> list[Grid]:
+        hidden = task.options.layers
+        grid = cls.base_grid(task.options, iterations=200)
+        weights = sum(inputs * units for inputs, units in pairwise([terms, *hidden, outputs]))
+        if len(x) * sum(hidden) > 4 * task.limits.cells:
+            raise DataError("This network needs too much memory. Use fewer rows or `hidden` units.")
+        # A tanh takes about as long as 25 weights do.
+        check_descent(task, weights + 25 * sum(hidden), grid["iterations"][0], "lbfgs")
+        return [grid]
+
+    @classmethod
+    def learn(cls, x: Doubles, ideal: Doubles, options: Any, progress: Progress) -> Learnt:
+        cost = NetworkCost(x, ideal, options.layers, logistic=True, decay=options.l2 / len(x))
+        found = minimize(
+            cost,
+            cost.start(),
+            "lbfgs",
+            iterations=options.iterations,
+            tolerance=1e-7,
+            progress=progress,
+        )
+        return Learnt(network.to_arrays(cost.layers(found.parameters)), found.costs)

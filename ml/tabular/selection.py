@@ -1,0 +1,92 @@
+"""Hold rows out, and choose options by how well those rows are predicted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from ml.types import Bools, Doubles, Longs
+
+FOLDS = 5
+_ENOUGH_HELD_OUT = 1000
+
+# The values to try for each option. A search starts from the first of each.
+Grid: TypeAlias = dict[str, Sequence[Any]]
+Choice: TypeAlias = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Examples:
+    x: Doubles
+    y: Doubles
+    rows: Longs  # as the user counts them
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, which: Bools | Longs) -> Self:
+        return type(self)(self.x[which], self.y[which], self.rows[which])
+
+    def sample(self, most: int) -> Self:
+        """Random rows. A smaller sample is part of a larger one."""
+        if len(self) <= most:
+            return self
+        return self.take(np.random.default_rng(0).permutation(len(self))[:most])
+
+
+@dataclass(frozen=True)
+class Split:
+    training: Examples
+    held_out: Examples
+
+
+def deal(groups: Doubles | Bools, hands: int) -> Longs:
+    """Deal rows at random into equal hands, each with its share of every group."""
+    shuffled = np.random.default_rng(0).permutation(len(groups))
+    order = shuffled[np.argsort(groups[shuffled], kind="stable")]
+    return np.argsort(order) % hands
+
+
+def cross_validation(examples: Examples, groups: Doubles) -> list[Split]:
+    """Five folds, of which a large table needs only the first few."""
+    fold_of = deal(groups, FOLDS)
+    needed = min(FOLDS, len(examples), -(-_ENOUGH_HELD_OUT * FOLDS // len(examples)))
+    return [
+        Split(examples.take(fold_of != fold), examples.take(fold_of == fold))
+        for fold in range(needed)
+    ]
+
+
+def search(grids: list[Grid], losses: Callable[[Choice], Doubles]) -> dict[Choice, Doubles]:
+    """Improve one option at a time, for two rounds. Gives the held-out losses of all it tried."""
+    tried: dict[Choice, Doubles] = {}
+
+    def loss(setting: dict[str, Any]) -> float:
+        choice = tuple(setting.items())
+        if choice not in tried:
+            tried[choice] = np.nan_to_num(losses(choice), nan=1e300, posinf=1e300)
+        return float(tried[choice].mean())
+
+    for grid in grids:
+        best = {name: values[0] for name, values in grid.items()}
+        for name, values in [*grid.items()] * 2:
+            best = min((best | {name: value} for value in values), key=loss)
+    return tried
+
+
+def best_choice(tried: dict[Choice, Doubles], rows: Bools | slice = slice(None)) -> Choice:
+    return min(tried, key=lambda choice: tried[choice][rows].sum())
+
+
+def unbiased_outputs(tried: dict[Choice, Doubles], outputs: dict[Choice, Doubles]) -> Doubles:
+    """For each held-out row, the output of the choice that did best on other rows.
+
+    The winner's own score flatters it, since it won on those very rows.
+    """
+    merged = outputs[best_choice(tried)].copy()
+    part_of = np.arange(len(merged)) * FOLDS // len(merged)
+    for part in range(FOLDS):
+        rows = part_of == part
+        merged[rows] = outputs[best_choice(tried, ~rows)][rows]
+    return merged

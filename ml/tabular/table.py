@@ -1,0 +1,151 @@
+"""A table as a client sends it, and what its cells mean."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from operator import itemgetter
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ml.errors import DataError
+from ml.types import Doubles
+
+Label: TypeAlias = bool | int | float | str
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "?"})
+_TRUTHS = {"true": "1", "false": "0"}
+_LARGEST = 1e100  # leaves room to square a value, and to sum the squares
+
+
+def key_of(cell: Any) -> str | None:
+    """What makes two cells the same category: not case, padding or JSON type. None if missing."""
+    if cell is None:
+        return None
+    if isinstance(cell, float) and cell.is_integer():
+        cell = int(cell)
+    text = str(cell).strip().casefold()
+    return None if text in MISSING else _TRUTHS.get(text, text)
+
+
+def number_of(cell: Any) -> float | None:
+    """NaN if the cell is missing, and None if it is not a number."""
+    key = key_of(cell)
+    try:
+        return math.nan if key is None else float(key)
+    except ValueError:
+        return None
+
+
+def quoted(names: Sequence[Any], most: int = 8) -> str:
+    shown = ", ".join(f"{name!r:.60}" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+@dataclass(slots=True)
+class Table:
+    columns: list[str]
+    rows: Sequence[Sequence[Any]]
+    lines: Sequence[int] | None = None  # where each row stands in the file that it came from
+    name: str = "table"
+
+    def __post_init__(self) -> None:
+        width = len(self.columns)
+        if len(set(self.columns)) < width:
+            [(twice, _)] = Counter(self.columns).most_common(1)
+            raise DataError(f"The {self.name} has two columns named {twice!r}. Rename one.")
+        if set(map(len, self.rows)) - {width}:
+            row = next(index for index, cells in enumerate(self.rows) if len(cells) != width)
+            raise DataError(
+                f"{self._place(row)} has {len(self.rows[row])} cells, but there are {width} "
+                f"columns: {quoted(self.columns)}. Send null for a missing cell."
+            )
+
+    def find(self, name: str) -> int | None:
+        """The position of a column, forgiving case and padding unless that is ambiguous."""
+        if name in self.columns:
+            return self.columns.index(name)
+        folded = name.strip().casefold()
+        alike = [at for at, other in enumerate(self.columns) if other.strip().casefold() == folded]
+        return alike[0] if len(alike) == 1 else None
+
+    def position(self, name: str) -> int:
+        if (found := self.find(name)) is None:
+            raise DataError(
+                f"The {self.name} has no column {name!r}. Its columns are {quoted(self.columns)}."
+            )
+        return found
+
+    def spelling(self, name: str) -> str:
+        return self.columns[self.position(name)]
+
+    def cells(self, name: str) -> list[Any]:
+        return list(map(itemgetter(self.position(name)), self.rows))
+
+    def numbers(self, names: list[str]) -> Doubles:
+        """These columns as a matrix, with NaN for a missing cell."""
+        shape = len(self.rows), len(names)
+        try:
+            values = np.fromiter(self._flat(names), np.float64, shape[0] * shape[1])
+        except (TypeError, ValueError, OverflowError):
+            values = np.array([self._read_numbers(name) for name in names]).T
+        values = values.reshape(shape)
+        if np.count_nonzero(too_large := np.abs(values) > _LARGEST):
+            row, column = np.argwhere(too_large)[0].tolist()
+            raise self.error(row, names[column], f"is beyond ±{_LARGEST:g}.")
+        return values
+
+    def labels(self, name: str) -> dict[str, Label]:
+        """The distinct values of a column by their keys, in order, each as it is first spelt."""
+        found: dict[str, Label] = {}
+        for row, cell in enumerate(self.cells(name)):
+            if isinstance(cell, list | dict):
+                raise self.error(row, name, "is not a number, text, true, false or null.")
+            if (key := key_of(cell)) is not None and key not in found:
+                found[key] = cell.strip() if isinstance(cell, str) else cell
+        numbers = {key: number_of(key) for key in found}
+        order = sorted(found, key=lambda key: (numbers[key] is None, numbers[key] or 0, key))
+        return {key: found[key] for key in order}
+
+    def codes(self, name: str, labels: Sequence[Label]) -> Doubles:
+        """The place of each cell among `labels`, with NaN for a missing cell."""
+        code_of = {key_of(label): float(code) for code, label in enumerate(labels)}
+        code_of[None] = math.nan
+        codes = [code_of.get(key_of(cell)) for cell in self.cells(name)]
+        if None in codes:
+            problem = f"is not among the values that the model knows: {quoted(labels)}."
+            raise self.error(codes.index(None), name, f"{problem} Send one of them, or null.")
+        return np.array(codes, np.float64)
+
+    def row_number(self, row: int) -> int:
+        return row + 1 if self.lines is None else self.lines[row]
+
+    def error(self, row: int, column: str | None, problem: str) -> DataError:
+        if column is None:
+            return DataError(f"{self._place(row)} {problem}")
+        cell = self.rows[row][self.position(column)]
+        return DataError(f"{self._place(row)}, column {column!r}: {cell!r:.60} {problem}")
+
+    def _place(self, row: int) -> str:
+        if self.lines is None:
+            return f"Row {row + 1} of the {self.name} (rows[{row}])"
+        return f"Line {self.lines[row]} of the {self.name}"
+
+    def _flat(self, names: list[str]) -> Any:
+        if names == self.columns:
+            return chain.from_iterable(self.rows)
+        if len(names) < 2:
+            return chain.from_iterable(map(self.cells, names))
+        return chain.from_iterable(map(itemgetter(*map(self.position, names)), self.rows))
+
+    def _read_numbers(self, name: str) -> list[float | None]:
+        values = [cell if type(cell) is float else number_of(cell) for cell in self.cells(name)]
+        if None in values:
+            raise self.error(
+                values.index(None),
+                name,
+                "is not a number. Correct it, or send null for a missing cell.",
+            )
+        return values
