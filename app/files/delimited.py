@@ -16,6 +16,7 @@ from app.files.numbers import decimal_mark_of
 from app.files.table import LINE, PROBLEM, Table
 
 _BLOCK_CHARACTERS = 8 << 20
+_BATCH_CELLS = 4_000_000
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 20
 # Stands between cells once their quotes are gone: ASCII's unit separator, which nobody types.
@@ -46,19 +47,20 @@ def _sample_cells(layout: Layout) -> pl.Series:
 def _batches(file: File, layout: Layout) -> Iterator[pl.DataFrame]:
     with file.open_text() as text:
         done = len(list(islice(text, layout.skipped_lines)))
-        # Empty cells take memory too, so a wide table is read in smaller blocks.
-        size = _BLOCK_CHARACTERS // (1 + len(layout.columns) // 8)
-        while block := _read_block(file, text, size):
-            is_last = len(block) < size
-            if '"' in block and layout.separator != "::":
-                rows, done = _unquote(file, block, text, layout.separator, done)
-                batch = _split(rows, _BOUNDARY, layout.columns)
+        while block := _read_block(file, text, _BLOCK_CHARACTERS):
+            separator = layout.separator
+            if '"' in block and separator != "::":
+                rows, done = _unquote(file, block, text, separator, done)
+                separator = _BOUNDARY
             else:
                 lines = pl.Series("text", [block.removesuffix("\n")]).str.split("\n")[0]
                 rows = lines.to_frame("text").with_row_index(LINE, done + 1)
                 done += len(rows)
-                batch = _split(rows, layout.separator, layout.columns)
-            yield _flag_total(batch) if is_last else batch
+            # Empty cells take memory too, so a wide table is split a few rows at a time.
+            for some in rows.iter_slices(_BATCH_CELLS // len(layout.columns)):
+                batch = _split(some, separator, layout.columns)
+                is_last = len(block) < _BLOCK_CHARACTERS and some[LINE][-1] == rows[LINE][-1]
+                yield _flag_total(batch) if is_last else batch
 
 
 def _read_block(file: File, text: IO[str], size: int) -> str:
