@@ -28,7 +28,7 @@ async def receive(request: Request, body: Body) -> Submission:
         return Submission(await request.body())
     if media_type == "text/csv":
         data = await request.body()
-        return Submission(data, {"file": ("table.csv", 0, len(data))})
+        return Submission(data, {"file": ("table.csv", len(data))})
     if media_type == "multipart/form-data":
         return await _receive_form(request, body)
     raise Invalid(
@@ -45,8 +45,8 @@ async def _receive_form(request: Request, body: Body) -> Submission:
                 if part not in body.files or part in files:
                     expected = " and one as ".join(f"`{name}`" for name in body.files)
                     raise Invalid(f"{part[:100]}: this call takes one file as {expected}.")
-                start, data = len(data), data + await value.read()
-                files[part] = value.filename or part, start, len(data)
+                data += (content := await value.read())
+                files[part] = value.filename or part, len(content)
             elif value:
                 fields[part].append(value)
     if "file" not in files:

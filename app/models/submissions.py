@@ -1,5 +1,6 @@
 """A table and its options, from the bytes that arrived. A job keeps those bytes until it runs."""
 
+import io
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from app.errors import Invalid
-from app.files.file import File
+from app.files.uploads import split_uploads
 from app.http.problems import invalid
 from app.models import tables
 from app.models.schemas import Body
@@ -25,7 +26,7 @@ class Contents(NamedTuple):
 @dataclass(slots=True)
 class Submission:
     data: bytes  # JSON, or else the files one after another
-    files: dict[str, tuple[str, int, int]] = field(default_factory=dict)  # name, start, end
+    files: dict[str, tuple[str, int]] = field(default_factory=dict)  # each one's name and size
     fields: dict[str, list[str]] = field(default_factory=dict)  # the rest of a form
 
     def read(self, body: Body, most: tuple[int, int]) -> Contents:
@@ -49,9 +50,9 @@ class Submission:
     def _read_form(self, body: Body, most: tuple[int, int]) -> Contents:
         given = {name: _option(body, name, values) for name, values in self.fields.items()}
         options = _validated(body.options, given)
+        files = split_uploads(io.BytesIO(self.data), list(self.files.values()))
         read = {
-            part: tables.from_file(File.of_bytes(self.data[start:end], name), most)
-            for part, (name, start, end) in self.files.items()
+            part: tables.from_file(file, most) for part, file in zip(self.files, files, strict=True)
         }
         return Contents(read["file"], options, read.get("validation"))
 
