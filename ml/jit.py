@@ -1,22 +1,33 @@
 """Numba's decorators with this project's options, typed so that callers are checked."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+
+from ml.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything in fast-math except the promise of no NaN or infinity: both carry meaning here.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 _OPTIONS: dict[str, Any] = {
-    "cache": True,
     "nogil": True,
     "fastmath": _FAST_MATH,
     "error_model": "numpy",
+    "no_cfunc_wrapper": True,
 }
 
 
 def kernel(function: Function) -> Function:
     """Compile a serial kernel, which any thread may call at any time."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Numba found nowhere to write
+        compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
+
+
+def subroutine(function: Function) -> Function:
+    """A kernel that only other kernels may call, which compiles faster."""
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))

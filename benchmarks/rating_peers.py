@@ -1,0 +1,94 @@
+"""Other libraries' rating models, each fitted to the same events and asked for the same pairs."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import joblib
+import numpy as np
+import scipy.sparse
+
+from benchmarks.datasets import Dataset
+from ml.recommender.data import Events
+
+Predictor: TypeAlias = Callable[[Events], np.ndarray]
+Fit: TypeAlias = Callable[[], Predictor]
+# Prepares the input in the form that the library wants, which is not timed.
+Model: TypeAlias = Callable[[Events, Dataset], Fit]
+
+
+def movie_means(train: Events, dataset: Dataset) -> Fit:
+    def fit() -> Predictor:
+        counts = np.bincount(train.movies, minlength=len(dataset.facts))
+        sums = np.bincount(train.movies, train.stars, len(dataset.facts))
+        means = np.where(counts, sums / np.maximum(counts, 1), train.stars.mean())
+        return lambda test: means[test.movies]
+
+    return fit
+
+
+def surprise_svd(train: Events, dataset: Dataset) -> Fit:
+    """SVD with its defaults."""
+    import pandas as pd
+    import surprise
+
+    table = pd.DataFrame({"user": train.users, "movie": train.movies, "stars": train.stars})
+    reader = surprise.Reader(rating_scale=(dataset.scale.low, dataset.scale.high))
+    ratings = surprise.Dataset.load_from_df(table, reader).build_full_trainset()
+
+    def fit() -> Predictor:
+        model = surprise.SVD(random_state=0).fit(ratings)
+        return lambda test: np.array(
+            [model.predict(*pair).est for pair in zip(test.users, test.movies, strict=True)]
+        )
+
+    return fit
+
+
+def cmfrec_als(train: Events, dataset: Dataset) -> Fit:
+    """32 factors, λ = 15 and implicit features, on every core."""
+    import cmfrec
+
+    ratings = matrix(train, dataset, train.stars)
+
+    def fit() -> Predictor:
+        model = cmfrec.CMF(
+            k=32,
+            lambda_=15,
+            add_implicit_features=True,
+            precompute_for_predictions=False,
+            verbose=False,
+            nthreads=joblib.cpu_count(),
+        ).fit(ratings)
+        return lambda test: model.predict(test.users, test.movies)
+
+    return fit
+
+
+def myfm_svdpp(train: Events, dataset: Dataset) -> Fit:
+    """Bayesian SVD++ on both sides: rank 16, 128 sweeps of Gibbs sampling."""
+    import myfm
+
+    rated = matrix(train, dataset, np.ones(len(train))).tocsr()
+    sides, groups = [], []
+    for audience in (rated, rated.T.tocsr()):
+        scaled = scipy.sparse.diags(np.maximum(audience.getnnz(axis=1), 1) ** -0.5) @ audience
+        sides.append(scipy.sparse.hstack([scipy.sparse.eye(audience.shape[0]), scaled], "csr"))
+        groups += audience.shape
+
+    def relations(events: Events) -> list[object]:
+        return list(map(myfm.RelationBlock, (events.users, events.movies), sides))
+
+    known = relations(train)
+
+    def fit() -> Predictor:
+        model = myfm.MyFMRegressor(rank=16, random_seed=0)
+        model.fit(None, train.stars, known, n_iter=128, n_kept_samples=123, group_shapes=groups)
+        return lambda test: model.predict(None, relations(test))
+
+    return fit
+
+
+def matrix(events: Events, dataset: Dataset, values: np.ndarray) -> scipy.sparse.coo_matrix:
+    """Users by movies. A rating of 0 stays in it."""
+    shape = int(dataset.events.users.max()) + 1, len(dataset.facts)
+    return scipy.sparse.coo_matrix((values, (events.users, events.movies)), shape)
