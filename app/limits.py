@@ -26,6 +26,7 @@ UNPACKED_BYTES = 4 * GIB
 ARCHIVE_FILES = 10_000
 UNSTREAMED_BYTES = 128 * MIB  # a JSON list or a workbook, which is read whole
 LINE_CHARACTERS = 4 * MIB
+CELL_CHARACTERS = 2 * MIB
 FILE_COLUMNS = 20_000
 REPORT_ITEMS = 10_000  # skipped rows, and unmatched films, that an import's report lists
 

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 
 from app.db.caches import Cache, Caches
 from app.errors import Unavailable
+from app.exports import routes as exports
 from app.http import problems
 from app.http.loopback import LoopbackGuard
 from app.http.observe import Observe
@@ -43,6 +44,7 @@ ROUTERS = [
     movies.router,
     users.router,
     imports.router,
+    exports.router,
     *models.ROUTERS,
     jobs.router,
     keys.router,

@@ -11,6 +11,7 @@ from functools import partial
 from app.db import blobs
 from app.db.database import Database
 from app.errors import Unavailable
+from app.exports.service import EXPORT
 from app.imports.service import IMPORT
 from app.jobs import leases, runner
 from app.jobs import service as jobs
@@ -22,7 +23,7 @@ from app.settings import Settings
 
 _log = logging.getLogger(__name__)
 
-KINDS: list[JobKind] = [IMPORT, fitting.FIT, fitting.LEARN]
+KINDS: list[JobKind] = [IMPORT, EXPORT, fitting.FIT, fitting.LEARN]
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 2

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import importing, keys, serving
+from app.cli import exporting, importing, keys, serving
 from app.cli.terminal import say
 from app.errors import MatineeError
 from ml.errors import DataError
@@ -19,6 +19,8 @@ cli = typer.Typer(
 cli.command()(serving.serve)
 cli.command()(serving.worker)
 cli.command("import")(importing.import_files)
+cli.command()(exporting.export)
+cli.command()(exporting.backup)
 cli.add_typer(keys.cli, name="keys")
 
 

@@ -92,11 +92,12 @@ tallies = Table(
 
 
 def _user_movie_table(name: str, *columns: Column[Any]) -> Table:
-    # Movie rows are never removed, so a key or an index on movie_pk would only slow imports.
+    # No foreign keys: checking them would take most of an import's time. Movie rows are never
+    # removed, and deleting a user deletes these rows too.
     return Table(
         name,
         metadata,
-        Column("user_pk", ForeignKey(users.c.pk, ondelete="CASCADE"), primary_key=True),
+        Column("user_pk", Integer, primary_key=True),
         Column("movie_pk", Integer, primary_key=True),
         Column("time", Double),
         *columns,

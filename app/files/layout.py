@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from app import limits
+
 if TYPE_CHECKING:
     from _csv import Reader
 
@@ -15,6 +17,8 @@ _NUMBER = re.compile(r"[-+]?[.,]?\d[-+\d.,:/\seE]*")
 _TITLE_ROWS = 30
 
 Row = list[str]
+
+csv.field_size_limit(limits.CELL_CHARACTERS)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from app.movies.titles import display_titles, split_year
 
 _IMDB_ID = re.compile(r"(?:^|tt)(\d{1,10})(?:\.0)?(?:$|/)")
 _IMDB_NAME = re.compile(r"tt\d{7,10}")
-_TMDB_ID = re.compile(r"([1-9]\d{0,8})(?:\.0)?")
-_YEAR = re.compile(r"(?<!\d)(1[89]\d\d|2[01]\d\d)(?!\d)")
+_TMDB_ID = re.compile(r"([1-9]\d{0,9})(?:\.0)?")
+_YEAR = re.compile(r"(?<!\d)(1[89]\d\d|2[01]\d\d|2200)(?!\d)")
 _NO_LABELS = {"", "(no genres listed)", "\\N", "NA", "N/A"}
 
 
@@ -60,6 +60,8 @@ def _labels(cell: str, separators: str = "[|,;]") -> Any:
 
 
 def _imdb_id(cell: str) -> str | None:
+    if _IMDB_NAME.fullmatch(cell):
+        return cell
     found = _IMDB_ID.search(cell)
     return f"tt{int(found[1]):07}" if found and int(found[1]) else None
 

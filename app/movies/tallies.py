@@ -7,35 +7,27 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, literal, select
 
 from app.db import counters, tables
-from app.db.bulk import read_columns
+from app.db.bulk import insert_columns, read_columns
 from app.db.caches import Cache, Caches, Held
-from app.db.dialects import upsert
 from app.movies.catalogue import CATALOGUE
 from ml.recommender.data import Tallies
 
 _COUNTS = ("ratings", "rating_sum", "seen")
+_ADD_TO_STORED = "ON CONFLICT (movie_pk) DO UPDATE SET revision = excluded.revision, " + ", ".join(
+    f"{name} = tallies.{name} + excluded.{name}" for name in _COUNTS
+)
 
 
 def add(connection: Connection, revision: int, movies: NDArray[Any], **changes: Any) -> None:
     """Add to the named counts. Each change is a number, or an array as long as `movies`."""
-    distinct, position = np.unique(movies, return_inverse=True)
-    sums = [
-        np.bincount(position, np.broadcast_to(changes.get(name, 0), len(movies))).tolist()
-        for name in _COUNTS
-    ]
-    rows = [
-        {"movie_pk": int(pk), "ratings": int(count), "rating_sum": total, "seen": int(seen)}
-        for pk, count, total, seen in zip(distinct, *sums, strict=True)
-    ]
-    new = upsert(connection, tables.tallies).values(revision=revision)
-    totals = {name: tables.tallies.c[name] + new.excluded[name] for name in _COUNTS}
-    if rows:
-        connection.execute(
-            new.on_conflict_do_update(
-                index_elements=["movie_pk"], set_={**totals, "revision": revision}
-            ),
-            rows,
-        )
+    pks = movies.astype(np.intp)
+    lowest = pks.min() if len(pks) else 0
+    distinct = np.flatnonzero(np.bincount(pks - lowest))
+    columns = {"movie_pk": distinct + lowest, "revision": np.full(len(distinct), revision)}
+    for name in _COUNTS:
+        change = np.broadcast_to(changes.get(name, 0), len(pks))
+        columns[name] = np.bincount(pks - lowest, change)[distinct]
+    insert_columns(connection, tables.tallies, columns, _ADD_TO_STORED)
 
 
 def subtract_user(connection: Connection, user_pk: int) -> None:

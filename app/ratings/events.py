@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, func, null, select
 
 from app.db import tables
-from app.db.bulk import read_columns
+from app.db.bulk import read_long_columns
 from app.movies.catalogue import Catalogue
 from ml.recommender.data import Events
 from ml.types import Progress, silent
@@ -41,7 +41,7 @@ def _read_in_parts(
         progress(first / (last_user + 1), "reading ratings")
         for query in queries:
             some = query.selected_columns.user_pk.between(first, first + _USERS_PER_READ - 1)
-            columns = read_columns(connection, query.where(some))
+            columns = read_long_columns(connection, query.where(some))
             users, movies, stars, times = columns[:, catalogue.holds(columns[1].astype(np.intp))]
             yield (
                 users.astype(np.int32),

@@ -1,19 +1,21 @@
 """The one way that ratings and marks are written, be it one or a million."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
-from sqlalchemy import Connection, Table, bindparam, delete, null, select, update
+from sqlalchemy import Connection, Double, Table, bindparam, cast, delete, null, select, update
 
 from app.db import counters, tables
-from app.db.bulk import insert_columns, read_columns
+from app.db.bulk import Query, insert_columns, read_columns, read_long_columns
 from app.db.dialects import among
 from app.movies import tallies
 from ml.types import Bools, Doubles, Longs
 
 # For more movies than this, it is quicker to read all of the users' rows than to look each up.
 _FEW_MOVIES = 20
+_TOUCH_USER = update(tables.users).where(tables.users.c.pk == bindparam("user"))
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,17 @@ class Rows:
         return self.users << 32 | self.movies
 
     def take(self, which: Bools | Longs) -> Self:
+        if which.dtype == bool and which.all():
+            return self
         return type(self)(
             self.users[which], self.movies[which], self.times[which], self.stars[which]
         )
+
+
+def select_rows(table: Table) -> Query:
+    """A query of the columns of `Rows`."""
+    stars = table.c.get("stars", cast(null(), Double))
+    return select(*table.c["user_pk", "movie_pk", "time"], stars)
 
 
 def store(
@@ -59,8 +69,8 @@ def store(
     if now is not None:
         new.times[np.isnan(new.times)] = round(now, 6)  # as exact as an export
     if len(new):
-        _delete(connection, table, new.take(existed))
-        _insert(connection, table, new)
+        _write(connection, table, new.take(existed), replace=True)
+        _write(connection, table, new.take(~existed), replace=False)
         _record(connection, table, new, ~existed, plan.gained)
     return plan.outdated
 
@@ -76,7 +86,7 @@ def remove(connection: Connection, table: Table, user_pk: int, movie_pk: int) ->
     pair = Rows(np.array([user_pk]), np.array([movie_pk]), unknown, unknown)
     old, existed = _stored(connection, table, pair)
     if existed[0]:
-        _delete(connection, table, old)
+        connection.execute(delete(table).filter_by(user_pk=user_pk, movie_pk=movie_pk))
         _record(connection, table, old, -1, -old.stars)
     return bool(existed[0])
 
@@ -120,36 +130,45 @@ def _same(left: Doubles, right: Doubles) -> Bools:
 
 def _stored(connection: Connection, table: Table, wanted: Rows) -> tuple[Rows, Bools]:
     """What the database holds for these pairs, which are sorted and distinct, and which it has."""
-    query = select(*table.c["user_pk", "movie_pk", "time"], table.c.get("stars", null())).where(
-        among(connection, table.c.user_pk, np.unique(wanted.users).tolist())
-    )
-    if len(wanted) <= _FEW_MOVIES:
-        query = query.where(among(connection, table.c.movie_pk, wanted.movies.tolist()))
-    users, movies, times, stars = read_columns(connection, query)
-    found = Rows(users.astype(np.int64), movies.astype(np.int64), times, stars)
-    place = np.searchsorted(wanted.pairs, found.pairs).clip(max=len(wanted) - 1)
-    matches = wanted.pairs[place] == found.pairs
+    users, movies, times, stars = _read_candidates(connection, table, wanted)
     old = Rows(wanted.users, wanted.movies, *np.full((2, len(wanted)), np.nan))
     existed = np.zeros(len(wanted), bool)
-    place = place[matches]
-    old.times[place], old.stars[place], existed[place] = times[matches], stars[matches], True
+    if len(users):
+        pairs, found = wanted.pairs, users.astype(np.int64) << 32 | movies.astype(np.int64)
+        place = np.searchsorted(pairs, found).clip(max=len(wanted) - 1)
+        matches = pairs[place] == found
+        place = place[matches]
+        old.times[place], old.stars[place], existed[place] = times[matches], stars[matches], True
     return old, existed
 
 
-def _insert(connection: Connection, table: Table, rows: Rows) -> None:
-    columns = {"user_pk": rows.users, "movie_pk": rows.movies, "time": rows.times}
-    insert_columns(
-        connection, table, columns | ({"stars": rows.stars} if "stars" in table.c else {})
-    )
+def _read_candidates(connection: Connection, table: Table, wanted: Rows) -> Doubles:
+    if len(wanted) == 1:
+        pair = {"user": int(wanted.users[0]), "movie": int(wanted.movies[0])}
+        return read_columns(connection, _read_one(table), pair)
+    of_users = among(connection, table.c.user_pk, _distinct(wanted.users))
+    query = select_rows(table).where(of_users)
+    if len(wanted) <= _FEW_MOVIES:
+        query = query.where(among(connection, table.c.movie_pk, wanted.movies.tolist()))
+        return read_columns(connection, query)
+    return read_long_columns(connection, query)
 
 
-def _delete(connection: Connection, table: Table, rows: Rows) -> None:
-    if len(rows):
-        pairs = zip(rows.users.tolist(), rows.movies.tolist(), strict=True)
-        connection.execute(
-            delete(table).filter_by(user_pk=bindparam("user"), movie_pk=bindparam("movie")),
-            [{"user": user, "movie": movie} for user, movie in pairs],
-        )
+@cache
+def _read_one(table: Table) -> Query:
+    return select_rows(table).filter_by(user_pk=bindparam("user"), movie_pk=bindparam("movie"))
+
+
+def _distinct(ordered: Longs) -> list[int]:
+    return [*ordered[np.flatnonzero(np.diff(ordered))].tolist(), int(ordered[-1])]
+
+
+def _write(connection: Connection, table: Table, rows: Rows, *, replace: bool) -> None:
+    values = {"time": rows.times} | ({"stars": rows.stars} if "stars" in table.c else {})
+    changes = ", ".join(f"{name} = excluded.{name}" for name in values)
+    on_conflict = f"ON CONFLICT (user_pk, movie_pk) DO UPDATE SET {changes}" if replace else ""
+    columns = {"user_pk": rows.users, "movie_pk": rows.movies, **values}
+    insert_columns(connection, table, columns, on_conflict)
 
 
 def _record(
@@ -157,8 +176,11 @@ def _record(
 ) -> None:
     """Tell the tallies, and every process's caches, of the change."""
     revision = counters.bump(connection, "ratings", len(rows))
-    touched = among(connection, tables.users.c.pk, np.unique(rows.users).tolist())
-    connection.execute(update(tables.users).where(touched).values(revision=revision))
+    if len(rows) == 1:
+        connection.execute(_TOUCH_USER, {"user": int(rows.users[0]), "revision": revision})
+    else:
+        touched = among(connection, tables.users.c.pk, _distinct(rows.users))
+        connection.execute(update(tables.users).where(touched).values(revision=revision))
     if table is tables.ratings:
         tallies.add(connection, revision, rows.movies, ratings=counts, rating_sum=stars)
     elif table is tables.marks["seen"]:

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from app.db import counters
 from app.db.database import Database
 from app.db.dialects import among
-from app.db.tables import users
+from app.db.tables import marks, ratings, users
 from app.errors import Conflict, NotFound
 from app.jobs import service as jobs
 from app.movies import tallies
@@ -79,10 +79,12 @@ def list_users(database: Database, paging: Paging) -> Page[User]:
 
 
 def delete_user(database: Database, user_id: str) -> None:
-    """Their ratings, marks and tokens go by cascade."""
+    """Their ratings, marks and tokens go with them."""
     with database.write() as connection:
         user_pk = require_user(connection, user_id)
         tallies.subtract_user(connection, user_pk)
+        for table in (ratings, *marks.values()):
+            connection.execute(delete(table).where(table.c.user_pk == user_pk))
         connection.execute(delete(users).where(users.c.pk == user_pk))
         jobs.forget_user(connection, user_id)
         counters.bump(connection, "removals")

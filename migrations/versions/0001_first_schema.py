@@ -115,9 +115,6 @@ def upgrade() -> None:
         sa.Column("user_pk", sa.Integer(), nullable=False),
         sa.Column("movie_pk", sa.Integer(), nullable=False),
         sa.Column("time", sa.Double()),
-        sa.ForeignKeyConstraint(
-            ["user_pk"], ["users.pk"], name="not_interested_user_pk_fkey", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("user_pk", "movie_pk", name="not_interested_pkey"),
         sqlite_with_rowid=False,
     )
@@ -127,9 +124,6 @@ def upgrade() -> None:
         sa.Column("movie_pk", sa.Integer(), nullable=False),
         sa.Column("time", sa.Double()),
         sa.Column("stars", sa.Double(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["user_pk"], ["users.pk"], name="ratings_user_pk_fkey", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("user_pk", "movie_pk", name="ratings_pkey"),
         sqlite_with_rowid=False,
     )
@@ -150,9 +144,6 @@ def upgrade() -> None:
         sa.Column("user_pk", sa.Integer(), nullable=False),
         sa.Column("movie_pk", sa.Integer(), nullable=False),
         sa.Column("time", sa.Double()),
-        sa.ForeignKeyConstraint(
-            ["user_pk"], ["users.pk"], name="seen_user_pk_fkey", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("user_pk", "movie_pk", name="seen_pkey"),
         sqlite_with_rowid=False,
     )
@@ -199,9 +190,6 @@ def upgrade() -> None:
         sa.Column("user_pk", sa.Integer(), nullable=False),
         sa.Column("movie_pk", sa.Integer(), nullable=False),
         sa.Column("time", sa.Double()),
-        sa.ForeignKeyConstraint(
-            ["user_pk"], ["users.pk"], name="watchlist_user_pk_fkey", ondelete="CASCADE"
-        ),
         sa.PrimaryKeyConstraint("user_pk", "movie_pk", name="watchlist_pkey"),
         sqlite_with_rowid=False,
     )

@@ -1,0 +1,49 @@
+import asyncio
+import io
+from typing import Any
+
+from fastapi import Response
+
+from app.exports import service
+from app.exports.schemas import Exported
+from app.http.access import access
+from app.http.dependencies import DatabaseDep, SettingsDep, UserId
+from app.http.routing import api_router
+from app.jobs import service as jobs
+from app.jobs.schemas import Job
+from app.jobs.waiting import STILL_RUNNING, WaiterDep
+
+router = api_router("Imports and exports")
+
+_ZIP = "application/zip"
+
+
+class ExportJob(Job[Exported]):
+    """A job whose file is the export."""
+
+
+@router.post(
+    "/exports", response_model=ExportJob, responses=STILL_RUNNING, openapi_extra=access("admin")
+)
+async def start_export(database: DatabaseDep, waiter: WaiterDep) -> Any:
+    """Writes all users, movies, ratings and marks to a zip that an import reads back.
+
+    Download it from `/v1/jobs/{id}/output`.
+    """
+    job_id = await asyncio.to_thread(jobs.enqueue, database, service.EXPORT.name, {})
+    return await waiter.answer(job_id)
+
+
+@router.get(
+    "/users/{user_id}/export",
+    response_class=Response,
+    responses={200: {"content": {_ZIP: {"schema": {"type": "string", "format": "binary"}}}}},
+    openapi_extra=access("read", tokens="own_user"),
+)
+def export_user(user_id: UserId, database: DatabaseDep, settings: SettingsDep) -> Response:
+    """One user with their ratings and marks, and the movies that those are of, as a zip."""
+    file = io.BytesIO()
+    with database.read() as connection:
+        service.export_to_zip(connection, settings, file, user_id)
+    saved_as = {"Content-Disposition": 'attachment; filename="matinee-user.zip"'}
+    return Response(file.getvalue(), headers=saved_as, media_type=_ZIP)

@@ -1,0 +1,10 @@
+from app.fields import Output
+
+
+class Exported(Output):
+    """How many rows each file has."""
+
+    users: int
+    movies: int
+    ratings: int
+    marks: int
