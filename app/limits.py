@@ -50,3 +50,7 @@ MODEL_VERSIONS = 10  # kept for each model
 
 # Tokens
 TOKEN_SECONDS = 24 * 3600
+
+# Training the recommender
+FACTORS = 256
+TRAINING_ITERATIONS = 100_000

@@ -31,20 +31,26 @@ from app.movies import routes as movies
 from app.movies.search import TITLE_INDEX
 from app.movies.tallies import TALLIES
 from app.ratings import routes as ratings
+from app.recommendations import routes as recommendations
 from app.settings import Settings
 from app.startup import open_database
 from app.status import routes as status
+from app.training import routes as training
+from app.training.live import LIVE_MODEL
 from app.users import routes as users
+from ml.recommender.recommender import warm_up
 
 _log = logging.getLogger(__name__)
 
 # In the order that /docs shows them.
 ROUTERS = [
+    recommendations.router,
     ratings.router,
     movies.router,
     users.router,
     imports.router,
     exports.router,
+    training.router,
     *models.ROUTERS,
     jobs.router,
     keys.router,
@@ -52,7 +58,7 @@ ROUTERS = [
     status.open_router,
 ]
 # Kept up to date between requests, so that few requests wait for a large change to load.
-_KEPT_WARM: list[Cache[Any]] = [TALLIES, TITLE_INDEX]
+_KEPT_WARM: list[Cache[Any]] = [LIVE_MODEL, TALLIES, TITLE_INDEX]
 _REFRESH_SECONDS = 0.5
 
 _DESCRIPTION = """Store users, movies and ratings; get recommendations and similar movies; and fit
@@ -103,6 +109,7 @@ def create_api(**options: Any) -> FastAPI:
 
 
 async def _keep_warm(caches: Caches, ready: asyncio.Event, finished: asyncio.Event) -> None:
+    await asyncio.to_thread(warm_up)
     while not finished.is_set():
         try:
             await caches.check()

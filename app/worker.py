@@ -19,11 +19,15 @@ from app.jobs.leases import LeaseLost, RunningJob
 from app.jobs.runner import JobKind
 from app.models import fitting
 from app.movies import service as movies
+from app.recommendations.everyone import LISTS
 from app.settings import Settings
+from app.training import versions
+from app.training.job import TRAINING
+from app.training.schedule import AutomaticTraining
 
 _log = logging.getLogger(__name__)
 
-KINDS: list[JobKind] = [IMPORT, EXPORT, fitting.FIT, fitting.LEARN]
+KINDS: list[JobKind] = [TRAINING, IMPORT, EXPORT, LISTS, fitting.FIT, fitting.LEARN]
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 2
@@ -53,11 +57,15 @@ class Worker:
 
     def _chores(self) -> dict[Callable[[], None], float]:
         """Each with the seconds between its runs."""
-        return {
+        chores: dict[Callable[[], None], float] = {
             partial(movies.purge_deleted, self._database): 5,
             partial(jobs.prune, self._database): 30,
             partial(blobs.prune, self._database): 30,
+            partial(versions.prune, self._database): 5,
         }
+        if self._settings.auto_train:
+            chores[AutomaticTraining(self._database)] = 0.5
+        return chores
 
     def _start_jobs(self) -> None:
         self._running = {job: thread for job, thread in self._running.items() if thread.is_alive()}

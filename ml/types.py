@@ -18,3 +18,8 @@ Progress: TypeAlias = Callable[[float, str], None]
 
 def silent(fraction: float, step: str) -> None:
     """The `Progress` of work that nobody watches."""
+
+
+def part_of(progress: Progress, start: float, end: float, name: str = "") -> Progress:
+    """The progress of one part of the work, which `name` renames as a whole."""
+    return lambda fraction, step: progress(start + fraction * (end - start), name or step)

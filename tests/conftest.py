@@ -8,7 +8,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from app.startup import open_database  # noqa: E402
-from tests.support import DATABASES, fresh_settings, serving  # noqa: E402
+from tests.support import DATABASES, add_two_tastes, fresh_settings, serving, train  # noqa: E402
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -46,3 +46,11 @@ def sqlite_client(tmp_path):
     """For behaviour that storage plays no part in."""
     with fresh_settings("sqlite", tmp_path / "home") as settings, serving(settings) as client:
         yield client
+
+
+@pytest.fixture
+def trained_client(client):
+    """A service with two tastes and a model."""
+    add_two_tastes(client)
+    assert train(client)["live"]
+    return client

@@ -1,6 +1,7 @@
 """Ways to run Matinee in a test: in this process, or as the real command."""
 
 import os
+import random
 import socket
 import subprocess
 import sys
@@ -192,3 +193,29 @@ def add_ratings(client, ratings):
 
 def movie_ids(answer):
     return [item["movie"]["id"] for item in answer["items"]]
+
+
+def add_two_tastes(client, users=60, seed=0):
+    """Even users love the horror films h0-h19 and hate the romances r0-r19; odd users differ."""
+    draw = random.Random(seed)
+    genres = {"h": "Horror", "r": "Romance"}
+    movies = [
+        {"id": f"{letter}{n}", "title": f"{genre} {n}", "year": 1980 + n, "genres": [genre]}
+        for letter, genre in genres.items()
+        for n in range(20)
+    ]
+    add_movies(client, movies)
+    ratings = []
+    for user in range(users):
+        loved, hated = "hr" if user % 2 == 0 else "rh"
+        opinions = [(f"{loved}{n}", draw.choice([4, 4.5, 5])) for n in draw.sample(range(20), 10)]
+        opinions += [(f"{hated}{n}", draw.choice([1, 1.5, 2])) for n in draw.sample(range(20), 2)]
+        ratings += [(str(user), *opinion, draw.randrange(10**9, 2 * 10**9)) for opinion in opinions]
+    add_ratings(client, ratings)
+
+
+def train(client, **options):
+    """The result of a training that must succeed."""
+    job = ok(client.post("/v1/trainings?wait=300", json=options))
+    assert job["status"] == "succeeded", job
+    return job["result"]

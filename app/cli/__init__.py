@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import exporting, importing, keys, serving
+from app.cli import demo, exporting, importing, keys, recommending, serving
 from app.cli.terminal import say
 from app.errors import MatineeError
 from ml.errors import DataError
@@ -16,11 +16,15 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+cli.command()(demo.demo)
 cli.command()(serving.serve)
 cli.command()(serving.worker)
 cli.command("import")(importing.import_files)
 cli.command()(exporting.export)
 cli.command()(exporting.backup)
+cli.command()(recommending.train)
+cli.command()(recommending.recommend)
+cli.command()(recommending.similar)
 cli.add_typer(keys.cli, name="keys")
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from app.db.caches import Caches
 from app.db.database import Database
 from app.errors import Invalid
 from app.settings import Settings
@@ -33,6 +34,13 @@ def opened() -> Iterator[tuple[Database, Settings]]:
     settings = validated(Settings)
     with closing(open_database(settings)) as database:
         yield database, settings
+
+
+@contextmanager
+def cached() -> Iterator[Caches]:
+    """What a serving process would hold in memory."""
+    with opened() as (database, settings), closing(Caches(database, settings)) as caches:
+        yield caches
 
 
 def _spelling(model: type[BaseModel], field: str) -> str:

@@ -1,13 +1,13 @@
 """Large things, kept in the database in chunks: uploads, models and the files that jobs write.
 
-Nobody deletes a blob. `prune` removes those that no row refers to.
+`prune` removes those that no row refers to. `erase` is for personal data that must not wait.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import IO
 
-from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from app.db.database import Database
 from app.db.dialects import clock
@@ -63,6 +63,10 @@ def read(database: Database, blob_id: int) -> bytearray:
     return bytearray().join(stream(database, blob_id))
 
 
+def erase(connection: Connection, blob_ids: Collection[int]) -> None:
+    connection.execute(delete(blobs).where(blobs.c.id.in_(blob_ids)))
+
+
 def prune(database: Database) -> None:
     referrers = [
         key.parent
@@ -79,4 +83,4 @@ def prune(database: Database) -> None:
         ).all()
     for blob_id in unused:
         with database.write() as connection:
-            connection.execute(delete(blobs).where(blobs.c.id == blob_id))
+            erase(connection, [blob_id])

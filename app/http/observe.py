@@ -76,7 +76,7 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     requests.inc()
     durations.observe(seconds)
     fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
-    level = logging.WARNING if status >= 500 else logging.INFO
+    level = logging.WARNING if status >= 500 and route != "/readyz" else logging.INFO
     _log.log(level, "%(method)s %(route)s %(status)d %(ms).1f ms", fields)
 
 

@@ -58,8 +58,9 @@ class Shortcuts:
                 # A body of unknown length takes the long way, which counts it as it arrives.
                 if scope["method"] == "GET" or "content-length" in request.headers:
                     response = await route.endpoint(**await _arguments(route, request))
-                    return await response(scope, receive, send)
-        return await self._api(scope, receive, send)
+                    await response(scope, receive, send)
+                    return
+        await self._api(scope, receive, send)
 
 
 async def _arguments(route: Route, request: Request) -> dict[str, Any]:

@@ -129,7 +129,8 @@ def take(connection: Connection, database: Database, settings: Settings, job_id:
         )
         .returning(jobs.c.id, jobs.c.kind, jobs.c.payload, jobs.c.lease, jobs.c.input_blob)
     ).one()
-    return RunningJob(database, settings, *row, counters.read(connection)["removals"])
+    removals = counters.read(connection)["removals"]
+    return RunningJob(database, settings, **row._asdict(), removals=removals)
 
 
 def _next_job(

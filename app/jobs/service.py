@@ -94,8 +94,12 @@ def find_output(database: Database, job_id: int) -> tuple[int, str]:
 
 def forget_user(connection: Connection, user_id: str) -> None:
     """Delete the jobs about this user, and the files about everybody."""
-    connection.execute(delete(jobs).where(jobs.c.user_id == user_id))
-    connection.execute(update(jobs).filter_by(user_id=None).where(_HAS_OUTPUT).values(_NO_OUTPUT))
+    own, about_all = jobs.c.user_id == user_id, jobs.c.user_id.is_(None) & _HAS_OUTPUT
+    files = connection.execute(select(*jobs.c["input_blob", "output_blob"]).where(own | about_all))
+    blob_ids = [blob_id for row in files for blob_id in row if blob_id]
+    connection.execute(delete(jobs).where(own))
+    connection.execute(update(jobs).where(about_all).values(_NO_OUTPUT))
+    blobs.erase(connection, blob_ids)
 
 
 def count_unfinished(connection: Connection, *kinds: str) -> int:

@@ -49,7 +49,7 @@ class Filters(Input):
         if self.year_max is not None:
             chosen = chosen & (facts.years <= self.year_max)
         if tallies and self.min_ratings:
-            chosen = chosen & (np.resize(tallies.ratings, size) >= self.min_ratings)
+            chosen = chosen & (tallies.ratings >= self.min_ratings)
         if self.exclude:
             chosen = chosen & ~_with_ids(catalogue, self.exclude)
         if self.among is not None:

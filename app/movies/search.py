@@ -53,7 +53,7 @@ class TitleIndex:
                 found &= best > 0
                 quality += best / len(needed)
         pks = np.flatnonzero(found)
-        fame = _FAME_WEIGHT * np.log1p(np.resize(rating_counts, size)[pks])
+        fame = _FAME_WEIGHT * np.log1p(rating_counts[pks])
         is_whole_title = coverage[pks] > 0.999
         score = 2 * quality[pks] + np.minimum(coverage[pks], 1) / 4 + is_whole_title + fame
         return pks[np.argsort(-score, kind="stable")]

@@ -17,7 +17,7 @@ from app.movies.catalogue import CATALOGUE, unknown_movie
 from app.movies.filters import Filters
 from app.movies.schemas import Genre, Movie, MovieChanges, MovieFields, SavedMovies
 from app.movies.search import TITLE_INDEX
-from app.movies.tallies import TALLIES
+from app.movies.tallies import tallies_for
 from app.paging import Page, Paging, cursor_for
 
 _FIELDS = [name for name in MovieFields.model_fields if name != "id"]
@@ -129,7 +129,8 @@ def purge_deleted(database: Database) -> None:
 
 def list_movies(caches: Caches, query: MovieQuery) -> Page[Movie]:
     """In the order that they were added or, for a search, by how well they match."""
-    catalogue, counts = caches.load(CATALOGUE), caches.load(TALLIES)
+    catalogue = caches.load(CATALOGUE)
+    counts = tallies_for(caches, catalogue)
     chosen = query.narrow(catalogue.exists, catalogue, counts)
     if query.available is not None:
         chosen = chosen & (catalogue.available == query.available)
@@ -150,6 +151,17 @@ def list_movies(caches: Caches, query: MovieQuery) -> Page[Movie]:
         next_cursor=cursor_for([int(positions[end - 1])]) if end < len(pks) else None,
         total=len(pks),
     )
+
+
+def best_match(caches: Caches, title_or_id: str) -> int | None:
+    """The pk of the movie that a person most likely means. "300" is a title before it is an id."""
+    catalogue = caches.load(CATALOGUE)
+    rating_counts = tallies_for(caches, catalogue).ratings
+    found = caches.load(TITLE_INDEX).search(title_or_id, catalogue.exists, rating_counts)
+    best = int(found[0]) if len(found) else None
+    if best and catalogue.cards[best].title.casefold() == title_or_id.casefold():
+        return best
+    return catalogue.pks.get(title_or_id, best)
 
 
 def list_genres(caches: Caches) -> list[Genre]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, literal, select
 from app.db import counters, tables
 from app.db.bulk import insert_columns, read_columns
 from app.db.caches import Cache, Caches, Held
-from app.movies.catalogue import CATALOGUE
+from app.movies.catalogue import CATALOGUE, Catalogue
 from ml.recommender.data import Tallies
 
 _COUNTS = ("ratings", "rating_sum", "seen")
@@ -58,3 +58,9 @@ def _refresh(caches: Caches, held: Held[Tallies] | None) -> Tallies:
 
 
 TALLIES = Cache(("catalogue", "ratings"), _refresh)
+
+
+def tallies_for(caches: Caches, catalogue: Catalogue) -> Tallies:
+    """Tallies that line up with a catalogue which was loaded earlier, and so may be shorter."""
+    found, size = caches.load(TALLIES), len(catalogue)
+    return Tallies(found.ratings[:size], found.rating_sums[:size], found.seen[:size])

@@ -11,8 +11,9 @@ from prometheus_client.registry import Collector
 from sqlalchemy import Connection, func, select
 
 from app.db.caches import Caches
-from app.db.tables import jobs, recommenders
+from app.db.tables import jobs
 from app.status.service import read_stats
+from app.training.versions import read_live
 
 
 def render_metrics(caches: Caches) -> bytes:
@@ -50,8 +51,16 @@ def _jobs(connection: Connection) -> Iterator[GaugeMetricFamily]:
 
 
 def _live_model(connection: Connection) -> Iterator[GaugeMetricFamily]:
-    if not (live := connection.execute(select(recommenders).where(recommenders.c.live)).first()):
+    if not (live := read_live(connection)):
         return
     yield GaugeMetricFamily("matinee_model_version", "The live recommender.", live.version)
     age = time.time() - live.created_at
     yield GaugeMetricFamily("matinee_model_age_seconds", "Time since it was trained.", age)
+    quality = GaugeMetricFamily(
+        "matinee_model_quality", "On held-out ratings.", labels=["of", "measure"]
+    )
+    for name, figures in (live.report["evaluation"] or {}).items():
+        for measure, figure in figures.items() if isinstance(figures, dict) else ():
+            if figure is not None:
+                quality.add_metric([name, measure], figure)
+    yield quality

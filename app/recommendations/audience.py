@@ -1,0 +1,39 @@
+"""Whom a list is for: members, whose profiles are stored, or a visitor, who brings their own."""
+
+from collections.abc import Sequence
+from math import nan
+
+import numpy as np
+
+from app.db.caches import Caches
+from app.movies.catalogue import CATALOGUE
+from app.ratings.profiles import NEWCOMER, NO_MOVIES, PROFILES, Profile, history_of
+from app.ratings.scale import SCALE, check_rating
+from app.ratings.schemas import seconds
+from app.recommendations.schemas import RecommendationRequest
+from app.users.service import unknown_user
+
+
+def members(caches: Caches, user_ids: Sequence[str], *, fallback: bool) -> dict[str, Profile]:
+    found = caches.load(PROFILES).load(set(user_ids))
+    for user_id in user_ids:
+        if user_id not in found and not fallback:
+            raise unknown_user(user_id)
+    return {user_id: found.get(user_id, NEWCOMER) for user_id in user_ids}
+
+
+def visitor(caches: Caches, request: RecommendationRequest) -> Profile:
+    """Undated movies count as watched in the order given. Of two ratings, the later wins."""
+    catalogue, scale = caches.load(CATALOGUE), caches.load(SCALE)
+    events = {
+        catalogue.require(movie_id, f"seen[{index}]: "): (nan, nan)
+        for index, movie_id in enumerate(request.seen)
+    }
+    for index, rating in enumerate(request.ratings):
+        check_rating(scale, rating.rating, f"ratings[{index}].rating")
+        movie = catalogue.require(rating.movie_id, f"ratings[{index}].movie_id: ")
+        time = seconds(rating.rated_at)
+        if not (movie in events and events[movie][1] > time):
+            events[movie] = rating.rating, time
+    stars, times = np.array(list(events.values())).reshape(-1, 2).T
+    return Profile(history_of(np.array(list(events), np.int32), stars, times, NO_MOVIES), NO_MOVIES)

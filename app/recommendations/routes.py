@@ -1,0 +1,108 @@
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+
+from app.http.access import access
+from app.http.dependencies import CachesDep, CallerDep, DatabaseDep, MovieId, UserId
+from app.http.routing import api_router
+from app.http.shortcuts import json_response, shortcut
+from app.jobs import service as jobs
+from app.jobs.waiting import STILL_RUNNING, WaiterDep
+from app.ratings.profiles import PROFILES
+from app.recommendations import service
+from app.recommendations.schemas import (
+    EVERYONE,
+    Chart,
+    EveryonesListsJob,
+    EveryonesQuery,
+    ListQuery,
+    MovieList,
+    MovieVector,
+    PredictionRequest,
+    Predictions,
+    RecommendationQuery,
+    RecommendationRequest,
+    Recommendations,
+    UserVector,
+)
+from app.training.live import LIVE_MODEL
+
+router = api_router("Recommendations")
+
+_ANYONE = access("read", tokens="yes")
+_OWN = access("read", tokens="own_user")
+# Up to this many items, a list is made in less time than a thread takes to answer.
+_SHORT_LIST = 50
+
+
+@router.get("/users/{user_id}/recommendations", response_model=Recommendations, openapi_extra=_OWN)
+@shortcut
+async def recommend_for_user(
+    user_id: UserId, query: Annotated[RecommendationQuery, Query()], caches: CachesDep
+) -> Response:
+    """Movies that the user has not rated, seen or dismissed. Their latest rating counts already."""
+    profile = (await caches.get(PROFILES)).peek(user_id)
+    if profile and query.offset + query.limit <= _SHORT_LIST and not query.min_ratings:
+        model = await caches.get(LIVE_MODEL)
+        return json_response(service.for_profile(caches, model, profile, query))
+    return json_response(await asyncio.to_thread(service.for_user, caches, user_id, query))
+
+
+@router.post("/recommendations", response_model=Recommendations, openapi_extra=_ANYONE)
+def recommend(request: RecommendationRequest, caches: CachesDep, caller: CallerDep) -> Response:
+    """For a visitor with no account, or for a movie night. It stores nothing.
+
+    A group gets movies that none of them has seen and none would hate.
+    """
+    if not request.user_ids:
+        return json_response(service.for_visitor(caches, request))
+    for user_id in request.user_ids:
+        caller.require_user(user_id)
+    return json_response(service.for_group(caches, request.user_ids, request))
+
+
+@router.get("/movies/{movie_id}/similar", response_model=MovieList, openapi_extra=_ANYONE)
+def list_similar_movies(
+    movie_id: MovieId, query: Annotated[ListQuery, Query()], caches: CachesDep
+) -> Response:
+    return json_response(service.similar(caches, movie_id, query))
+
+
+@router.get("/charts/{chart}", response_model=MovieList, openapi_extra=_ANYONE)
+def get_chart(chart: Chart, query: Annotated[ListQuery, Query()], caches: CachesDep) -> Response:
+    """The same for everybody. `to_rate` holds the movies that tell most about a newcomer."""
+    return json_response(service.chart(caches, chart, query))
+
+
+@router.post("/predictions", response_model=Predictions, openapi_extra=_ANYONE)
+def predict_ratings(request: PredictionRequest, caches: CachesDep, caller: CallerDep) -> Response:
+    """The stars that each user would give each movie, in the order asked."""
+    for pair in request.pairs:
+        caller.require_user(pair.user_id)
+    return json_response(service.predict(caches, request))
+
+
+@router.get("/movies/{movie_id}/vector", openapi_extra=_ANYONE)
+def get_movie_vector(movie_id: MovieId, caches: CachesDep) -> MovieVector:
+    """With a user's vector, this lets you check a prediction by hand."""
+    return service.movie_vector(caches, movie_id)
+
+
+@router.get("/users/{user_id}/vector", openapi_extra=_OWN)
+def get_user_vector(user_id: UserId, caches: CachesDep) -> UserVector:
+    return service.user_vector(caches, user_id)
+
+
+@router.post(
+    "/recommendations/everyone",
+    response_model=EveryonesListsJob,
+    responses=STILL_RUNNING,
+    openapi_extra=access("admin"),
+)
+async def recommend_for_everyone(
+    database: DatabaseDep, waiter: WaiterDep, query: EveryonesQuery | None = None
+) -> Any:
+    """Writes every user's list to a JSON Lines file, at `/v1/jobs/{id}/output`."""
+    payload = (query or EveryonesQuery()).model_dump()
+    return await waiter.answer(await asyncio.to_thread(jobs.enqueue, database, EVERYONE, payload))

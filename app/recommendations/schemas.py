@@ -1,0 +1,143 @@
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import ConfigDict, Field, model_validator
+
+from app import limits
+from app.fields import Id, Input, Output
+from app.jobs.schemas import Job
+from app.movies.filters import Filters, Names
+from app.movies.schemas import MovieCard
+from app.ratings.schemas import MovieRating
+
+Chart: TypeAlias = Literal["popular", "top_rated", "trending", "to_rate"]
+Dial = Annotated[float, Field(ge=0, le=1)]
+
+EVERYONE = "lists"  # the kind of job
+_FALLBACK = "Treat an unknown user as a newcomer, where it would be a 404."
+
+
+class ListQuery(Filters):
+    limit: int = Field(10, ge=1, le=limits.LIST_SIZE)
+    offset: int = Field(0, ge=0, le=limits.LIST_OFFSET)
+
+
+class RecommendationQuery(ListQuery):
+    discovery: Dial = Field(0, description="Towards 1, leans away from the hits.")
+    variety: Dial = Field(0, description="Towards 1, gives fewer movies that are much alike.")
+    liked_genres: Names | None = Field(None, description="A lean for a newcomer, not a filter.")
+    watchlist: bool = Field(False, description="Only movies on the user's or a member's watchlist.")
+    fallback: bool = Field(False, description=_FALLBACK)
+
+
+class RecommendationRequest(RecommendationQuery):
+    """For a visitor, with `ratings` and `seen`; or for a group, with `user_ids`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {"ratings": [{"movie_id": "1214", "rating": 5}, {"movie_id": "1", "rating": 2}]},
+                {"user_ids": ["1", "2", "3"], "genre": ["Comedy"], "limit": 5},
+            ]
+        }
+    )
+
+    ratings: list[MovieRating] = Field([], max_length=limits.BATCH_ITEMS)
+    seen: list[Id] = Field([], max_length=limits.BATCH_ITEMS, description="Oldest first.")
+    user_ids: list[Id] | None = Field(None, min_length=1, max_length=limits.GROUP_SIZE)
+
+    @model_validator(mode="after")
+    def _is_for_one_audience(self) -> Self:
+        if self.user_ids and (self.ratings or self.seen or self.liked_genres):
+            raise ValueError("give user_ids for a group, or a visitor's own tastes, but not both")
+        return self
+
+
+class _FromModel(Output):
+    model_version: int | None = Field(description="Null until a model has been trained.")
+
+
+class _List(_FromModel):
+    strategy: str = Field(description="What really produced the list.", examples=["personal"])
+
+
+class ScoredMovie(Output):
+    movie: MovieCard
+    score: float = Field(description="Orders this list, and means nothing outside it.")
+
+
+class MovieList(_List):
+    items: list[ScoredMovie]
+
+
+class Reason(Output):
+    id: str
+    title: str
+
+
+class _Stars(Output):
+    predicted_rating: float | None = Field(description="Null if nobody has given stars.")
+    predicted_range: list[float] | None = Field(
+        description="Four in five real ratings fall between these two.", min_length=2, max_length=2
+    )
+
+
+class Member(Output):
+    user_id: str
+    predicted_rating: float | None
+
+
+class Recommendation(_Stars, ScoredMovie):
+    because: list[Reason] = Field(description="The liked movies that added most to the score.")
+    members: list[Member] = Field([], description="Only for a group.")
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
+
+class Recommendations(_List):
+    items: list[Recommendation]
+
+
+class Pair(Input):
+    user_id: Id = Field(examples=["1"])
+    movie_id: Id = Field(examples=["260"])
+
+
+class PredictionRequest(Input):
+    pairs: list[Pair] = Field(max_length=limits.BATCH_ITEMS)
+    fallback: bool = Field(False, description=_FALLBACK)
+
+
+class Prediction(_Stars):
+    user_id: str
+    movie_id: str
+    strategy: str = Field(description="What the prediction rests on.", examples=["personal"])
+
+
+class Predictions(_FromModel):
+    items: list[Prediction]
+
+
+class MovieVector(_FromModel):
+    """A prediction is mean + bias + θ·x, kept within the scale."""
+
+    mean: float
+    vector: list[float] = Field(description="x")
+
+
+class UserVector(_FromModel):
+    bias: float
+    vector: list[float] = Field(description="θ, solved from the user's ratings as they are now.")
+
+
+class EveryonesQuery(Filters):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"limit": 10}]})
+
+    limit: int = Field(10, ge=1, le=limits.LIST_SIZE)
+
+
+class EveryonesLists(_FromModel):
+    users: int
+
+
+class EveryonesListsJob(Job[EveryonesLists]):
+    pass

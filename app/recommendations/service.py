@@ -1,0 +1,176 @@
+"""Answers are plain dicts shaped like their schemas: building models would double their cost."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from app.db.caches import Caches
+from app.movies.filters import Filters, split_names
+from app.movies.tallies import tallies_for
+from app.ratings.profiles import Profile
+from app.recommendations import audience
+from app.recommendations.schemas import (
+    Chart,
+    ListQuery,
+    MovieVector,
+    PredictionRequest,
+    RecommendationQuery,
+    RecommendationRequest,
+    UserVector,
+)
+from app.training.live import LIVE_MODEL, LiveModel
+from ml.recommender.recommender import Listing, Ranking
+from ml.types import Bools, Floats
+
+Answer: TypeAlias = dict[str, Any]
+
+# Each function reads profiles before the model, whose catalogue then holds all of their movies.
+
+
+def for_user(caches: Caches, user_id: str, query: RecommendationQuery) -> Answer:
+    profile = audience.members(caches, [user_id], fallback=query.fallback)[user_id]
+    return for_profile(caches, caches.load(LIVE_MODEL), profile, query)
+
+
+def for_visitor(caches: Caches, request: RecommendationRequest) -> Answer:
+    profile = audience.visitor(caches, request)
+    return for_profile(caches, caches.load(LIVE_MODEL), profile, request)
+
+
+def for_profile(
+    caches: Caches, model: LiveModel, profile: Profile, query: RecommendationQuery
+) -> Answer:
+    """It blocks only if the query has `min_ratings`."""
+    known_genres = model.catalogue.facts.genres.columns
+    ranking = model.recommender.recommend(
+        profile.history,
+        _allowed_for(caches, model, [profile], query),
+        query.offset + query.limit,
+        query.discovery,
+        query.variety,
+        tuple(split_names(query.liked_genres or [], known_genres, str.casefold)),
+    )
+    return _answer(model, ranking, _recommendations(model, ranking, query.offset))
+
+
+def for_group(caches: Caches, user_ids: list[str], query: RecommendationQuery) -> Answer:
+    profiles = audience.members(caches, user_ids, fallback=query.fallback)
+    model = caches.load(LIVE_MODEL)
+    ranking = model.recommender.recommend_group(
+        [profile.history for profile in profiles.values()],
+        _allowed_for(caches, model, profiles.values(), query),
+        query.offset + query.limit,
+        query.discovery,
+        query.variety,
+    )
+    items = _recommendations(model, ranking, query.offset)
+    for item, stars in zip(items, _rounded(ranking.member_stars[query.offset :]), strict=True):
+        item["members"] = [
+            {"user_id": user_id, "predicted_rating": predicted}
+            for user_id, predicted in zip(profiles, stars, strict=True)
+        ]
+    return _answer(model, ranking, items)
+
+
+def similar(caches: Caches, movie_id: str, query: ListQuery) -> Answer:
+    model = caches.load(LIVE_MODEL)
+    movie, allowed = model.catalogue.require(movie_id), allowed_by(caches, model, query)
+    ranking = model.recommender.similar(movie, allowed, query.offset + query.limit)
+    return _answer(model, ranking, _scored(model, ranking, query.offset))
+
+
+def chart(caches: Caches, name: Chart, query: ListQuery) -> Answer:
+    model = caches.load(LIVE_MODEL)
+    allowed, tallies = allowed_by(caches, model, query), tallies_for(caches, model.catalogue)
+    ranking = model.recommender.chart(name, allowed, query.offset + query.limit, tallies)
+    return _answer(model, ranking, _scored(model, ranking, query.offset))
+
+
+def predict(caches: Caches, request: PredictionRequest) -> Answer:
+    pairs = request.pairs
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for place, pair in enumerate(pairs):
+        places[pair.user_id].append(place)
+    profiles = audience.members(caches, list(places), fallback=request.fallback)
+    model = caches.load(LIVE_MODEL)
+    movies = np.array(
+        [
+            model.catalogue.require(pair.movie_id, f"pairs[{place}].movie_id: ")
+            for place, pair in enumerate(pairs)
+        ],
+        np.int32,
+    )
+    figures, strategies = np.empty((3, len(pairs)), np.float32), np.empty(len(pairs), object)
+    for user_id, own in places.items():
+        found = model.recommender.predict(profiles[user_id].history, movies[own])
+        figures[:, own], strategies[own] = (found.stars, found.low, found.high), found.bases
+    items = [
+        {"user_id": pair.user_id, "movie_id": pair.movie_id, **_stars(*stars), "strategy": strategy}
+        for pair, stars, strategy in zip(pairs, _rounded(figures.T), strategies, strict=True)
+    ]
+    return {"model_version": model.version, "items": items}
+
+
+def movie_vector(caches: Caches, movie_id: str) -> MovieVector:
+    model = caches.load(LIVE_MODEL)
+    mean, vector = model.recommender.movie_vector(model.catalogue.require(movie_id))
+    return MovieVector(model_version=model.version, mean=mean, vector=vector.tolist())
+
+
+def user_vector(caches: Caches, user_id: str) -> UserVector:
+    history = audience.members(caches, [user_id], fallback=False)[user_id].history
+    model = caches.load(LIVE_MODEL)
+    bias, vector = model.recommender.user_vector(history)
+    return UserVector(model_version=model.version, bias=bias, vector=vector.tolist())
+
+
+def allowed_by(caches: Caches, model: LiveModel, filters: Filters) -> Bools:
+    # Tallies change with every rating, so they are fetched only for the filter that needs them.
+    tallies = tallies_for(caches, model.catalogue) if filters.min_ratings else None
+    return filters.narrow(model.catalogue.available, model.catalogue, tallies)
+
+
+def _allowed_for(
+    caches: Caches, model: LiveModel, profiles: Collection[Profile], query: RecommendationQuery
+) -> Bools:
+    allowed = allowed_by(caches, model, query)
+    if not query.watchlist:
+        return allowed
+    listed = np.zeros_like(allowed)
+    for profile in profiles:
+        listed[profile.watchlist] = True
+    return allowed & listed
+
+
+def _answer(model: LiveModel, ranking: Ranking | Listing, items: list[Answer]) -> Answer:
+    return {"strategy": ranking.strategy, "model_version": model.version, "items": items}
+
+
+def _scored(model: LiveModel, ranking: Ranking | Listing, offset: int) -> list[Answer]:
+    cards, scores = model.catalogue.cards, _rounded(ranking.scores[offset:], 6)
+    return [
+        {"movie": cards[movie], "score": score}
+        for movie, score in zip(ranking.movies[offset:].tolist(), scores, strict=True)
+    ]
+
+
+def _recommendations(model: LiveModel, ranking: Ranking, offset: int) -> list[Answer]:
+    cards, items = model.catalogue.cards, _scored(model, ranking, offset)
+    figures = _rounded(np.array((ranking.stars, ranking.low, ranking.high)).T[offset:])
+    for item, stars, because in zip(items, figures, ranking.because[offset:].tolist(), strict=True):
+        item |= _stars(*stars)
+        item["because"] = [{"id": cards[m].id, "title": cards[m].title} for m in because if m >= 0]
+    return items
+
+
+def _stars(stars: float, low: float, high: float) -> Answer:
+    if math.isnan(stars):
+        return {"predicted_rating": None, "predicted_range": None}
+    return {"predicted_rating": stars, "predicted_range": (low, high)}
+
+
+def _rounded(figures: Floats, decimals: int = 3) -> Any:
+    return figures.astype(np.float64).round(decimals).tolist()

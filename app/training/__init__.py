@@ -1,0 +1,1 @@
+"""Training the recommender, keeping its versions, and serving the live one."""

@@ -1,0 +1,69 @@
+"""The recommender that this process answers with."""
+
+import logging
+from dataclasses import dataclass
+
+from app.db.caches import Cache, Caches, Held
+from app.db.counters import Counters
+from app.errors import Damaged
+from app.movies.catalogue import CATALOGUE, Catalogue
+from app.movies.tallies import tallies_for
+from app.ratings.scale import SCALE
+from app.training import schedule, versions
+from app.training.model_files import OpenModel, open_model
+from ml.recommender.recommender import FORMAT, Recommender
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LiveModel:
+    """A recommender, and the catalogue that it lines up with."""
+
+    recommender: Recommender
+    catalogue: Catalogue
+    version: int | None = None  # None: there is no model, and answers come from counts
+    source: OpenModel | None = None
+
+
+def _refresh(caches: Caches, held: Held[LiveModel] | None) -> LiveModel:
+    with caches.database.connect() as connection:
+        live = versions.read_live(connection)
+    source = None
+    # A newer format comes from a replica that was upgraded before this one.
+    if live and live.format <= FORMAT:
+        same = held.value.source if held and held.value.version == live.version else None
+        source = (
+            same
+            if same and same.is_intact()
+            else _open(caches, live.version, live.format, live.blob_id)
+        )
+    catalogue = caches.load(CATALOGUE)
+    if live and source:
+        recommender = Recommender.load(source.artifact, catalogue.facts)
+        return LiveModel(recommender, catalogue, live.version, source)
+    tallies = tallies_for(caches, catalogue)
+    return LiveModel(Recommender.untrained(tallies, catalogue.facts, caches.load(SCALE)), catalogue)
+
+
+def _open(caches: Caches, version: int, model_format: int, blob_id: int) -> OpenModel | None:
+    """The stored model. One that cannot be used is trained again, as it comes from the ratings."""
+    try:
+        if model_format == FORMAT:
+            return open_model(caches.database, caches.settings, blob_id)
+        _log.warning("Model %d is of an older format. Training another.", version)
+    except Damaged:
+        _log.error("Model %d is damaged. Training another.", version)
+    with caches.database.write() as connection:
+        if versions.discard(connection, version, older_than_format=FORMAT):
+            schedule.request_automatic(connection)
+    return None
+
+
+def _is_stale(held: Held[LiveModel], counters: Counters) -> bool:
+    if source := held.value.source:
+        return not source.is_intact()
+    return held.counters["ratings"] < counters["ratings"]
+
+
+LIVE_MODEL = Cache(("recommender", "catalogue"), _refresh, _is_stale)
