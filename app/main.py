@@ -38,6 +38,7 @@ from app.status import routes as status
 from app.training import routes as training
 from app.training.live import LIVE_MODEL
 from app.users import routes as users
+from app.web.routes import add_page
 from ml.recommender.recommender import warm_up
 
 _log = logging.getLogger(__name__)
@@ -79,7 +80,9 @@ def create_app(settings: Settings, *, keyless: bool = False) -> ASGIApp:
             finished.set()
             await refresher
 
-    app = Observe(Shortcuts(create_api(lifespan=lifespan), ROUTERS))
+    api = create_api(lifespan=lifespan)
+    add_page(api, keyless=keyless)
+    app = Observe(Shortcuts(api, ROUTERS))
     if not settings.cors_origins or keyless:
         return app
     return CORSMiddleware(

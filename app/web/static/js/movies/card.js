@@ -1,0 +1,35 @@
+import { fill, h } from "../ui/dom.js";
+import { listed, tenths } from "../ui/format.js";
+import { movieActions } from "./actions.js";
+import { facts, movieLink } from "./names.js";
+import { poster } from "./poster.js";
+
+const REASONS_SHOWN = 2;
+
+/** A movie in a list. `annotate` sets what the list has to say about it. */
+export function movieCard(viewer, movie, options) {
+  const actions = movieActions(viewer, movie, options);
+  const note = h("div.note");
+  const link = movieLink(movie);
+  const cover = h("a.cover", { href: link.href, tabindex: -1, "aria-hidden": true }, poster(movie));
+  const element = h(
+    "li.card",
+    cover,
+    h("h3", link),
+    h("p.facts", facts(movie)),
+    note,
+    actions.element,
+  );
+  return { element, sync: actions.sync, annotate: (content) => fill(note, content) };
+}
+
+export function predictedStars({ predicted_rating: stars, predicted_range: range }) {
+  if (stars === null) return null;
+  const likely = range && h("small", `likely ${range.map(tenths).join("–")}`);
+  return h("p.predicted", h("strong", tenths(stars)), h("span.unseen", " predicted, "), likely);
+}
+
+export function reasons({ because }) {
+  const links = because.slice(0, REASONS_SHOWN).map(movieLink);
+  return links.length > 0 && h("p.because", "Because you liked ", listed(links));
+}

@@ -1,0 +1,75 @@
+// The filters above a list. Their names are the API's, and their values live in the address.
+
+import { amendQuery } from "../address.js";
+import { api } from "../api.js";
+import { h } from "../ui/dom.js";
+import { checkbox, field, select } from "../ui/forms.js";
+import { icon } from "../ui/icons.js";
+
+/** Gives the form, and `values()` for a request. `personal` adds the dials and the watchlist. */
+export async function filterBar(query, onChange, { personal = false } = {}) {
+  const genres = (await api.get("genres")).items.map(({ name }) => name).sort();
+  const given = (name) => ({ name, value: query.get(name) });
+  const genreMenu = (name, blank) => {
+    const chosen = query.get(name);
+    return select({ name }, [["", blank], ...new Set([...genres, chosen].filter(Boolean))], chosen);
+  };
+  const number = (name, placeholder, max) =>
+    h("input", { ...given(name), type: "number", min: 0, max, placeholder });
+  const dial = (name, title) =>
+    h("input", { name, title, type: "range", max: 1, step: 0.1, value: query.get(name) ?? 0 });
+
+  const rest = [
+    field("From year", number("year_min", "Any", 9999)),
+    field("To year", number("year_max", "Any", 9999)),
+    field("Leave out", genreMenu("exclude_genre", "No genre")),
+    field("Least ratings", number("min_ratings", "0", 1e9)),
+    field("Tag", h("input", { ...given("tag"), placeholder: "Any" })),
+    personal && checkbox("Watchlist only", { name: "watchlist", checked: query.has("watchlist") }),
+  ];
+  const drawer = h("div.drawer", rest);
+  const toggle = h(
+    "button.button",
+    { type: "button", onclick: () => setOpen(drawer.hidden) },
+    icon("sliders"),
+    "More filters",
+  );
+  const element = h(
+    "form.filters",
+    { "aria-label": "Filters", onchange, onsubmit: (event) => event.preventDefault() },
+    field("Genre", genreMenu("genre", "Any genre")),
+    personal && [
+      field("Discovery", dial("discovery", "From the hits to hidden gems")),
+      field("Variety", dial("variety", "From more of the same to a mixed bill")),
+    ],
+    toggle,
+    drawer,
+  );
+
+  function setOpen(isOpen) {
+    drawer.hidden = !isOpen;
+    toggle.ariaExpanded = isOpen;
+  }
+
+  function values() {
+    const entries = [...element.querySelectorAll("[name]")].map((control) => [
+      control.name,
+      valueOf(control) || undefined,
+    ]);
+    return Object.fromEntries(entries);
+  }
+
+  function onchange() {
+    if (!element.reportValidity()) return;
+    amendQuery(values());
+    onChange();
+  }
+
+  setOpen([...drawer.querySelectorAll("[name]")].some(valueOf));
+  return { element, values };
+}
+
+function valueOf(control) {
+  if (control.type === "checkbox") return control.checked;
+  return ["number", "range"].includes(control.type) ? control.valueAsNumber : control.value.trim();
+}

@@ -1,0 +1,52 @@
+// What surrounds every page: the sections, the search box, the user, the key and the theme.
+
+import { href, reload } from "../address.js";
+import { SECTIONS } from "../routes.js";
+import { session, signOut } from "../session.js";
+import { fill, h } from "../ui/dom.js";
+import { userButton } from "../viewer/picker.js";
+import { searchBox } from "./search.js";
+
+const STORED_THEME = "matinee.theme";
+
+const root = document.documentElement;
+const slot = (id) => document.getElementById(id);
+const search = searchBox();
+
+export function drawFrame({ section, viewer }) {
+  const isIn = Boolean(session.identity);
+  const links = SECTIONS.filter(({ shared }) => !(shared && session.tokenUser)).map(
+    ({ name, path }) =>
+      h("a", { href: href(path), "aria-current": path === section ? "page" : null }, name),
+  );
+  slot("brand").href = href("");
+  fill(slot("sections"), isIn && links);
+  fill(slot("who"), isIn && userButton(viewer));
+  fill(slot("key"), isIn && session.needsKey && keyInHand());
+  search.hidden = !isIn;
+}
+
+function keyInHand() {
+  const kind = session.tokenUser
+    ? "a user's token"
+    : `a key with the ${session.identity.scope} scope`;
+  const onclick = () => {
+    signOut();
+    reload();
+  };
+  return [`Using ${kind}. `, h("button.link", { onclick }, "Sign out")];
+}
+
+function switchTheme() {
+  const isSystemDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const opposite = isSystemDark ? "light" : "dark";
+  // Switching back follows the system again.
+  root.dataset.theme = root.dataset.theme === opposite ? "" : opposite;
+  localStorage.setItem(STORED_THEME, root.dataset.theme);
+}
+
+root.dataset.theme = localStorage.getItem(STORED_THEME) ?? "";
+search.hidden = true;
+fill(slot("search"), search);
+slot("theme").addEventListener("click", switchTheme);
+slot("skip").addEventListener("click", () => slot("view").focus());

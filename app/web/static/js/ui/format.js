@@ -1,0 +1,35 @@
+const MISSING = "–";
+const LOCALE = "en";
+
+const formatter = (options) => {
+  const { format } = new Intl.NumberFormat(LOCALE, options);
+  return (value) => (value == null ? MISSING : format(value));
+};
+
+export const count = formatter({ maximumFractionDigits: 0 });
+export const percent = formatter({ style: "percent", maximumFractionDigits: 1 });
+export const tenths = formatter({ minimumFractionDigits: 1, maximumFractionDigits: 1 });
+export const thousandths = formatter({ minimumFractionDigits: 3, maximumFractionDigits: 3 });
+
+const plain = formatter({ maximumSignificantDigits: 4 });
+const scientific = formatter({ notation: "scientific", maximumSignificantDigits: 3 });
+
+/** A number of any size. */
+export function figure(value) {
+  const isExtreme = value && (Math.abs(value) < 1e-4 || Math.abs(value) >= 1e9);
+  return isExtreme ? scientific(value).toLowerCase() : plain(value);
+}
+
+export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+export const day = (time) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
+
+export const moment = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** "neural-network" as "Neural network". */
+export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll(/[-_]/g, " ");
+
+/** "a, b and c", of text or elements. */
+export const listed = (items) =>
+  items.flatMap((item, n) => [n === 0 ? "" : n === items.length - 1 ? " and " : ", ", item]);

@@ -1,0 +1,31 @@
+// Whoever the page is for, with their ratings and marks. It fires "change" after each edit.
+
+export const SHELVES = ["ratings", "watchlist", "seen", "not_interested"];
+
+/** Subclasses say where an edit is kept, in `save`, and how to ask for a list, in `recommend`. */
+export class Viewer extends EventTarget {
+  /** For each shelf, a map from movie id to { movie, rating, rated_at }, oldest first. */
+  shelves = Object.fromEntries(SHELVES.map((shelf) => [shelf, new Map()]));
+  #lastEdit = Promise.resolve();
+
+  entry(shelf, movie) {
+    return this.shelves[shelf].get(movie.id);
+  }
+
+  entries(shelf) {
+    return [...this.shelves[shelf].values()];
+  }
+
+  /** Puts a movie on a shelf or, with no entry, takes it off. Edits are saved in order. */
+  edit(shelf, movie, entry) {
+    const apply = async () => {
+      const saved = await this.save(shelf, movie, entry);
+      this.shelves[shelf].delete(movie.id);
+      if (entry) this.shelves[shelf].set(movie.id, { ...saved, movie });
+      this.dispatchEvent(new Event("change"));
+    };
+    return (this.#lastEdit = this.#lastEdit.then(apply, apply));
+  }
+}
+
+export const userName = ({ id, name }) => name || (/^\d+$/.test(id) ? `User ${id}` : id);
