@@ -6,9 +6,9 @@ from app.fields import check_same_id
 from app.http.access import access
 from app.http.dependencies import DatabaseDep, SpareUserId, UserId
 from app.http.routing import api_router
-from app.paging import Page, Paging
+from app.paging import Page
 from app.users import service
-from app.users.schemas import User, UserFields
+from app.users.schemas import User, UserFields, UserQuery
 
 router = api_router("Users")
 
@@ -20,8 +20,8 @@ def create_user(fields: UserFields, database: DatabaseDep) -> User:
 
 
 @router.get("/users")
-def list_users(paging: Annotated[Paging, Query()], database: DatabaseDep) -> Page[User]:
-    return service.list_users(database, paging)
+def list_users(query: Annotated[UserQuery, Query()], database: DatabaseDep) -> Page[User]:
+    return service.list_users(database, query)
 
 
 @router.get("/users/{user_id}", openapi_extra=access("read", tokens="own_user"))

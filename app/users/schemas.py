@@ -3,12 +3,19 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from app.fields import Id, Input, Metadata, Output, Text
+from app.paging import Paging
 
 
 class UserFields(Input):
     id: Id | None = Field(None, examples=[None])
     name: Text | None = Field(None, examples=["Ada"])
     metadata: Metadata = Field({}, description="Yours: stored and given back.", examples=[{}])
+
+
+class UserQuery(Paging):
+    q: Text | None = Field(
+        None, description="Part of an id or a name. The user with this very id comes first."
+    )
 
 
 class User(Output):

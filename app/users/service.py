@@ -1,7 +1,17 @@
 import uuid
 from collections.abc import Collection
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    bindparam,
+    case,
+    delete,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from app.db import counters
 from app.db.database import Database
@@ -10,8 +20,8 @@ from app.db.tables import marks, ratings, users
 from app.errors import Conflict, NotFound
 from app.jobs import service as jobs
 from app.movies import tallies
-from app.paging import Page, Paging, read_page
-from app.users.schemas import User, UserFields
+from app.paging import Page, read_page
+from app.users.schemas import User, UserFields, UserQuery
 
 _FIND = select(users.c.pk).where(users.c.id == bindparam("id"))
 
@@ -73,9 +83,15 @@ def get_user(database: Database, user_id: str) -> User:
     return User.of(row)
 
 
-def list_users(database: Database, paging: Paging) -> Page[User]:
+def list_users(database: Database, query: UserQuery) -> Page[User]:
+    chosen = select(users)
+    order: list[ColumnElement[int]] = [users.c.pk]
+    if query.q:
+        matches = (column.icontains(query.q, autoescape=True) for column in users.c["id", "name"])
+        chosen = chosen.where(or_(*matches))
+        order.insert(0, case((users.c.id == query.q, 0), else_=1))
     with database.read() as connection:
-        return read_page(connection, select(users), paging, User.of, order=[users.c.pk])
+        return read_page(connection, chosen, query, User.of, order=order)
 
 
 def delete_user(database: Database, user_id: str) -> None:
