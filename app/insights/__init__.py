@@ -1,0 +1,1 @@
+"""What the service can say about its own data."""

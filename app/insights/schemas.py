@@ -1,0 +1,65 @@
+from pydantic import Field
+
+from app import limits
+from app.fields import IdText, Input, Output, StoredTime
+from app.movies.filters import Ids
+from app.movies.schemas import MovieCard
+from app.paging import Page
+
+
+class ScanOptions(Input):
+    share: float = Field(0.02, gt=0, le=0.1, description="Of the users, to list as the oddest.")
+
+
+class Scan(Output):
+    """It names nobody, so nothing of a deleted user stays in a job."""
+
+    scanned_at: StoredTime
+    users: int = Field(description="Those with enough ratings to be judged.")
+    flagged: int
+
+
+class Oddity(Output):
+    habit: str
+    text: str
+    deviations: float = Field(description="How far above the usual, in standard deviations.")
+
+
+class SuspiciousRater(Output):
+    user_id: str
+    score: float = Field(description="−log p of their habits: the higher, the odder.")
+    ratings: int
+    reasons: list[Oddity]
+
+
+class SuspiciousRaters(Page[SuspiciousRater]):
+    scan: Scan | None = Field(description="Null until the first scan.")
+
+
+class MapQuery(Input):
+    limit: int = Field(500, ge=0, le=limits.MAP_MOVIES, description="Of the most-rated movies.")
+    include: Ids = Field([], description="These movies too.")
+    user_id: IdText | None = Field(None, description="This user's rated movies too.")
+
+
+class Point(Output):
+    movie: MovieCard
+    x: float
+    y: float
+    group: int
+    rating: float | None = Field(description="The rating by `user_id`, if any.")
+
+
+class Group(Output):
+    id: int
+    name: str
+    genres: list[str] = Field(description="Those that it has more of than the other groups do.")
+    movies: list[MovieCard] = Field(description="Its best known.")
+    size: int = Field(description="How many rated movies it holds.")
+
+
+class CatalogueMap(Output):
+    model_version: int | None = Field(description="Null, with an empty map, before any training.")
+    explained_variance_ratio: list[float] = Field(description="Of x and of y.")
+    groups: list[Group]
+    items: list[Point]

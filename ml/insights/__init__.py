@@ -1,0 +1,1 @@
+"""The models on tables, put to work on the service's own ratings."""
