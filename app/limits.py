@@ -34,6 +34,7 @@ REPORT_ITEMS = 10_000  # skipped rows, and unmatched films, that an import's rep
 LIST_SIZE = 500
 LIST_OFFSET = 10_000
 GROUP_SIZE = 50
+MAP_MOVIES = 2_000
 
 # Models on tables
 TABLE_BYTES = 128 * MIB

@@ -23,6 +23,8 @@ from app.http.observe import Observe
 from app.http.openapi import document_errors_and_keys
 from app.http.shortcuts import Shortcuts
 from app.imports import routes as imports
+from app.insights import routes as insights
+from app.insights.catalogue_map import DRAWING
 from app.jobs import routes as jobs
 from app.keys import routes as keys
 from app.keys.guard import KeyGuard
@@ -52,6 +54,7 @@ ROUTERS = [
     imports.router,
     exports.router,
     training.router,
+    insights.router,
     *models.ROUTERS,
     jobs.router,
     keys.router,
@@ -59,7 +62,7 @@ ROUTERS = [
     status.open_router,
 ]
 # Kept up to date between requests, so that few requests wait for a large change to load.
-_KEPT_WARM: list[Cache[Any]] = [LIVE_MODEL, TALLIES, TITLE_INDEX]
+_KEPT_WARM: list[Cache[Any]] = [LIVE_MODEL, TALLIES, TITLE_INDEX, DRAWING]
 _REFRESH_SECONDS = 0.5
 
 _DESCRIPTION = """Store users, movies and ratings; get recommendations and similar movies; and fit

@@ -13,6 +13,7 @@ from app.db.database import Database
 from app.errors import Unavailable
 from app.exports.service import EXPORT
 from app.imports.service import IMPORT
+from app.insights.raters import SCAN
 from app.jobs import leases, runner
 from app.jobs import service as jobs
 from app.jobs.leases import LeaseLost, RunningJob
@@ -27,7 +28,7 @@ from app.training.schedule import AutomaticTraining
 
 _log = logging.getLogger(__name__)
 
-KINDS: list[JobKind] = [TRAINING, IMPORT, EXPORT, LISTS, fitting.FIT, fitting.LEARN]
+KINDS: list[JobKind] = [TRAINING, IMPORT, EXPORT, LISTS, fitting.FIT, fitting.LEARN, SCAN]
 
 _POLL_SECONDS = 0.05
 _RETRY_SECONDS = 2

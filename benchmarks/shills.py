@@ -31,7 +31,9 @@ def inject(events: Events, attack: str, seed: int, *, mimic: bool = False) -> Ev
     parts = [(events.users, events.movies, stars, events.times)]
     for fake in range(round(0.01 * (counts >= LEAST_RATINGS).sum())):
         times = events.times[events.users == random.choice(np.flatnonzero(counts >= 20))]
-        filler = random.choice(len(raters), len(times) - len(pushed), False, chances / chances.sum())
+        filler = random.choice(
+            len(raters), len(times) - len(pushed), False, chances / chances.sum()
+        )
         if attack == "average":
             drawn = random.normal(means[filler], spreads[filler])
         else:

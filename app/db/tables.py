@@ -183,6 +183,18 @@ recommenders = Table(
     sqlite_autoincrement=True,
 )
 
+# What the last scan for suspicious raters found.
+suspects = Table(
+    "suspects",
+    metadata,
+    Column(
+        "user_pk", ForeignKey(users.c.pk, ondelete="CASCADE"), primary_key=True, autoincrement=False
+    ),
+    Column("score", Double, nullable=False),
+    Column("ratings", Integer, nullable=False),
+    Column("reasons", Json, nullable=False),
+)
+
 table_models = Table(
     "table_models",
     metadata,

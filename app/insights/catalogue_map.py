@@ -32,16 +32,26 @@ def read_map(caches: Caches, query: MapQuery) -> dict[str, Any]:
     drawing = caches.load(DRAWING)
     catalogue, atlas = drawing.model.catalogue, drawing.atlas
     ratings = {} if query.user_id is None else _ratings_by(caches, query.user_id)
-    included = [catalogue.require(name) for name in split_names(query.include, catalogue.pks, str)]
-    wanted = np.array([*dict.fromkeys([*drawing.best_known[: query.limit], *included, *ratings])], int)
+    included = [catalogue.require(name) for name in split_names(query.include, catalogue.pks)]
+    wanted = np.array(
+        [*dict.fromkeys([*drawing.best_known[: query.limit], *included, *ratings])], int
+    )
     pks = wanted[catalogue.holds(wanted) & (atlas is not None)]
-    placed = zip(pks.tolist(), drawing.points[pks].tolist(), drawing.group_of[pks].tolist(), strict=True)
+    placed = zip(
+        pks.tolist(), drawing.points[pks].tolist(), drawing.group_of[pks].tolist(), strict=True
+    )
     return {
         "model_version": drawing.model.version,
         "explained_variance_ratio": atlas.explained_variance_ratio.tolist() if atlas else [],
         "groups": drawing.groups,
         "items": [
-            {"movie": catalogue.cards[pk], "x": x, "y": y, "group": group, "rating": ratings.get(pk)}
+            {
+                "movie": catalogue.cards[pk],
+                "x": x,
+                "y": y,
+                "group": group,
+                "rating": ratings.get(pk),
+            }
             for pk, (x, y), group in placed
         ],
     }

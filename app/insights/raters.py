@@ -37,11 +37,20 @@ def _scan(job: RunningJob) -> None:
     started = time.time()
     with job.database.read() as connection:
         catalogue = read_catalogue(connection)
-        events = read_events(connection, catalogue, lambda done, step: job.progress(0.8 * done, step))
+        events = read_events(
+            connection, catalogue, lambda done, step: job.progress(0.8 * done, step)
+        )
     job.progress(0.8, "comparing raters")
     found = find_suspects(events, job.payload["share"])
     by_pk = {
-        odd.user: {"user_pk": odd.user, "score": odd.score, "ratings": odd.ratings, "reasons": odd.reasons} for odd in found.suspects}
+        odd.user: {
+            "user_pk": odd.user,
+            "score": odd.score,
+            "ratings": odd.ratings,
+            "reasons": odd.reasons,
+        }
+        for odd in found.suspects
+    }
     with job.database.write() as connection:
         # Some may have been deleted since their ratings were read.
         left = connection.scalars(select(users.c.pk).where(among(connection, users.c.pk, by_pk)))

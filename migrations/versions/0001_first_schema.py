@@ -148,6 +148,17 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "suspects",
+        sa.Column("user_pk", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("ratings", sa.Integer(), nullable=False),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_pk"], ["users.pk"], name="suspects_user_pk_fkey", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("user_pk", name="suspects_pkey"),
+    )
+    op.create_table(
         "table_models",
         sa.Column("pk", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
