@@ -14,7 +14,7 @@ const LONGEST_LIST = 500;
  */
 export function movieList(viewer, options) {
   const { load, note = () => null, whenEmpty, onAnswer, marks } = options;
-  const { step = 20, longest = LONGEST_LIST } = options;
+  const { step = 30, longest = LONGEST_LIST } = options;
   let limit = step;
   let cards = new Map();
 

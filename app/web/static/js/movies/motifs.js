@@ -141,3 +141,31 @@ export function spotlights({ main, accent, random }) {
     turned(random(-35, -15), 85, 108, beam(85, 108, 45, accent)),
   ];
 }
+
+export function stairs({ main, accent, ground, random }) {
+  const flight = (drop, fill) => shape(`M-4 ${100 + drop}${"v-13h18".repeat(6)}V130H-4z`, fill);
+  return [
+    disc(random(20, 40), random(24, 36), random(11, 17), accent),
+    flight(0, main),
+    flight(random(20, 30), ground),
+  ];
+}
+
+export function road({ main, accent, ground, random }) {
+  const x = random(35, 65);
+  return [
+    disc(x, 54, random(20, 32), accent),
+    box(0, 56, 100, 60, main),
+    shape(`M${x - 2} 56h4L95 110H5z`, ground),
+    shape(`M${x} 58 52 96h-4z`, accent),
+  ];
+}
+
+export function orbits({ main, accent, random }) {
+  const [x, y] = [random(40, 60), random(45, 58)];
+  const orbit = (r) => [
+    svg("circle", { cx: x, cy: y, r, fill: "none", stroke: main, "stroke-width": 1.2 }),
+    turned(random(0, 360), x, y, disc(x + r, y, random(3, 7), main)),
+  ];
+  return [disc(x, y, 12, accent), [23, 35, 47, 60].map(orbit)];
+}

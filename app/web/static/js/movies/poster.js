@@ -24,26 +24,26 @@ const DAY = [
 ];
 const ANY = [...NIGHT, ...DAY];
 
-const { city, door, drips, eye, keys, pair, peaks, planet } = motifs;
-const { rays, slashes, spotlights, sunset, tiles, vertigo, waves } = motifs;
+const { city, door, drips, eye, keys, orbits, pair, peaks, planet } = motifs;
+const { rays, road, slashes, spotlights, stairs, sunset, tiles, vertigo, waves } = motifs;
 
 // The more a genre says about a movie, the earlier it comes.
 const LOOKS = [
   [/animat|child|family/, DAY, [tiles, rays, waves, peaks]],
   [/horror/, NIGHT, [drips, eye, door]],
-  [/sci/, NIGHT, [planet, planet, vertigo, sunset, rays]],
-  [/western/, DAY, [sunset, peaks]],
+  [/sci/, NIGHT, [planet, orbits, vertigo, sunset, rays, planet]],
+  [/western/, DAY, [sunset, peaks, road]],
   [/music/, ANY, [keys, spotlights]],
   [/fantasy/, ANY, [peaks, waves, rays]],
-  [/war|history/, ANY, [spotlights, slashes, sunset]],
+  [/war|history/, ANY, [road, spotlights, slashes, stairs]],
   [/noir|myster/, NIGHT, [eye, vertigo, door]],
-  [/crime/, NIGHT, [city, door, slashes, spotlights]],
+  [/crime/, NIGHT, [spotlights, road, city, stairs, door]],
   [/roman/, DAY, [pair, pair, sunset, waves]],
-  [/advent/, ANY, [peaks, waves, sunset]],
+  [/advent/, ANY, [peaks, waves, sunset, road]],
   [/thrill/, NIGHT, [vertigo, eye, slashes, city]],
   [/action/, ANY, [slashes, rays, city]],
   [/comedy/, DAY, [tiles, rays, keys]],
-  [/./, ANY, [door, sunset, waves, pair, city, spotlights]],
+  [/./, ANY, [door, sunset, waves, pair, city, stairs, road]],
 ];
 
 /** It is decoration: the title always stands beside it as text. */

@@ -37,7 +37,7 @@ export async function view({ viewer, query }) {
 
   const list = movieList(viewer, {
     load,
-    step: 36,
+    longest: Infinity,
     note: ({ rated_at, marked_at: when = rated_at }) => when && h("p.hint", `Added ${day(when)}`),
     onAnswer: () => fill(shelves, shelfTabs(viewer, shelf)),
     whenEmpty: () =>

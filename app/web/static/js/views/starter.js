@@ -9,7 +9,7 @@ import { panel } from "../ui/layout.js";
 import { empty } from "../ui/notices.js";
 
 const HANDFUL = 6;
-const POOL = 240;
+const POOL = 120;
 
 export async function starter(viewer) {
   const { items: pool } = await api.get("charts/to_rate", { limit: POOL });
