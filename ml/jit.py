@@ -29,5 +29,8 @@ def kernel(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """A kernel that only other kernels may call, which compiles faster."""
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    """A part of other kernels, which neither makes nor returns an array.
+
+    It counts no references and has no Python entry, so it compiles sooner and is cheaper to call.
+    """
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, _nrt=False)(function))

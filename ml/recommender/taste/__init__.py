@@ -7,6 +7,5 @@ Training learns each movie's mean and vector x. A request solves the user's bias
 
 from ml.recommender.taste.fitting import fit_taste
 from ml.recommender.taste.model import Taste, UserTaste
-from ml.recommender.taste.options import TasteOptions
 
-__all__ = ["Taste", "TasteOptions", "UserTaste", "fit_taste"]
+__all__ = ["Taste", "UserTaste", "fit_taste"]

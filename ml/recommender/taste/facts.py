@@ -1,40 +1,79 @@
 """Genres, year and a client's own features as columns of numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from ml.recommender.data import MovieFacts, Traits
-from ml.types import Floats
+from ml.types import Floats, Longs
+
+_YEAR_KNOTS = 8
+_MOST_GENRES = 100
+_MOST_FEATURES = 2_000
+_MOST_CELLS = 40_000_000
 
 
 @dataclass(frozen=True)
 class FactColumns:
-    """The columns that a model was fitted on, by name, so that later movies get the same."""
+    """The columns that a model was fitted on, by name, so that later movies get the same ones."""
 
-    genres: list[str]
-    years: list[float]
+    genres: list[str] = field(default_factory=list)
+    years: list[float] = field(default_factory=list)  # knots, with straight lines between them
+    features: list[str] = field(default_factory=list)
+    # Each feature's lowest and highest value, which become 0 and 1. With none, values stay as given.
+    bounds: list[list[float]] = field(default_factory=list)
 
     @classmethod
-    def choose(cls, facts: MovieFacts) -> Self:
+    def everything(cls, facts: MovieFacts) -> Self:
+        """All that is known of the movies, in columns that run from 0 to 1."""
         years = facts.years[np.isfinite(facts.years)]
-        knots = np.unique(np.quantile(years, np.linspace(0, 1, 8))) if len(years) else years
-        return cls(sorted(facts.genres.columns), knots.tolist())
+        knots = np.quantile(years, np.linspace(0, 1, _YEAR_KNOTS)) if len(years) else years
+        features = cls.as_given(facts).features
+        values = cls(features=features).table(facts, np.unique(facts.features.movie_of))
+        bounds = [values.min(0).tolist(), values.max(0).tolist()] if features else []
+        genres = _commonest(facts.genres, _MOST_GENRES)
+        return cls(genres, np.unique(knots).tolist(), features, bounds)
 
-    def table(self, facts: MovieFacts) -> Floats:
-        steps = np.eye(len(self.years))
-        years = [np.nan_to_num(np.interp(facts.years, self.years, step)) for step in steps]
-        return np.column_stack([_dense(facts.genres, self.genres, len(facts)), *years]).astype(
-            np.float32
-        )
+    @classmethod
+    def as_given(cls, facts: MovieFacts) -> Self:
+        """The movies' own features or, if they have none, their genres."""
+        most = min(_MOST_FEATURES, _MOST_CELLS // max(len(facts), 1))
+        if features := _commonest(facts.features, most):
+            return cls(features=features)
+        return cls(genres=_commonest(facts.genres, _MOST_GENRES))
+
+    def table(self, facts: MovieFacts, movies: Longs | np.ndarray) -> Floats:
+        return np.hstack(self.groups(facts, movies))
+
+    def groups(self, facts: MovieFacts, movies: Longs | np.ndarray) -> list[Floats]:
+        """These movies' genres, years and features, as three tables."""
+        years = np.zeros((len(movies), len(self.years)), np.float32)
+        for column, peak in enumerate(np.eye(len(self.years))):
+            years[:, column] = np.nan_to_num(np.interp(facts.years[movies], self.years, peak))
+        features = _dense(facts.features, self.features, movies, len(facts))
+        if self.bounds:
+            low, high = np.array(self.bounds)
+            described = np.isin(movies, facts.features.movie_of)[:, None]
+            scaled = (features.clip(low, high) - low) / np.where(high > low, high - low, 1)
+            features = np.hstack([scaled * described, described], dtype=np.float32)
+        return [_dense(facts.genres, self.genres, movies, len(facts)), years, features]
 
 
-def _dense(traits: Traits, names: list[str], movies: int) -> Floats:
-    place = np.full(len(traits.columns), -1)
-    for column, name in enumerate(names):
-        if name in traits.columns:
-            place[traits.columns[name]] = column
-    table = np.zeros((movies, len(names) + 1), np.float32)
-    table[traits.movie_of, place[traits.column_of]] = traits.values
-    return table[:, :-1]
+def _commonest(traits: Traits, most: int) -> list[str]:
+    uses = np.bincount(traits.column_of, minlength=len(traits.columns))
+    used = sorted((-uses[column], name) for name, column in traits.columns.items() if uses[column])
+    return sorted(name for _, name in used[:most])
+
+
+def _dense(traits: Traits, names: list[str], movies: np.ndarray, catalogue: int) -> Floats:
+    """What is not asked for falls into a last row or column, which is then cut off."""
+    wanted = {name: place for place, name in enumerate(names)}
+    column_of = np.full(len(traits.columns), -1)
+    for name, column in traits.columns.items():
+        column_of[column] = wanted.get(name, -1)
+    row_of = np.full(catalogue, -1)
+    row_of[movies] = np.arange(len(movies))
+    table = np.zeros((len(movies) + 1, len(names) + 1), np.float32)
+    table[row_of[traits.movie_of], column_of[traits.column_of]] = traits.values
+    return table[:-1, :-1]

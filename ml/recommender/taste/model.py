@@ -1,24 +1,94 @@
-"""A fitted taste model, as requests use it."""
+"""A taste model: as training leaves it, and as requests use it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ml.artifacts import Artifact
+from ml.errors import DataError
 from ml.recommender.data import History, MovieFacts, Scale, Tallies
+from ml.recommender.taste.blocks import pad, read_only
 from ml.recommender.taste.facts import FactColumns
 from ml.recommender.taste.kernels import Tables, predict_ranges, predict_stars, solve_user
-from ml.recommender.taste.options import Method
 from ml.types import Floats, Ints, Longs
 
-_SHRINKAGE = 5
+_TABLES = ("rows", "variances", "weights", "hints", "prior")
+_NUMBERS = ("noise", "noise_evidence", "reach")
+_SHRINKAGE = 5.0  # before any training, the ratings that a prior mean is worth
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fitted:
+    """What each method's fit gives. `Tables` explains the fields of the same names."""
+
+    factors: int
+    settings: dict[str, Any]  # the options, as chosen
+    costs: list[float]
+    counts: np.ndarray
+    rows: np.ndarray
+    variances: np.ndarray
+    weights: np.ndarray
+    hints: np.ndarray
+    prior: np.ndarray
+    noise: float
+    noise_evidence: float
+    reach: float
+    # A movie with no ratings gets `plain_row`, plus its facts times `fact_effects`.
+    columns: FactColumns
+    plain_row: np.ndarray
+    fact_effects: np.ndarray
+
+    @classmethod
+    def of_means(cls, tallies: Tallies, scale: Scale) -> Self:
+        """Shrunk means and no factors: what can be said without training."""
+        counts, width = tallies.ratings, scale.high - scale.low
+        plain = tallies.rating_sums[counts > 0] / counts[counts > 0]
+        usual = (plain.sum() + 10 * (scale.low + 0.68 * width)) / (len(plain) + 10)
+        noise = (width / 5.5) ** 2
+        means = (tallies.rating_sums + _SHRINKAGE * usual) / (counts + _SHRINKAGE)
+        return cls(
+            factors=0,
+            settings={},
+            costs=[],
+            counts=counts,
+            rows=pad(means[:, None]),
+            variances=pad(np.zeros((1, 1))),
+            weights=np.ones(1),
+            hints=pad(np.zeros((1, 1))),
+            prior=pad(np.array([[0], [0], [noise / _SHRINKAGE]])),
+            noise=noise,
+            noise_evidence=_SHRINKAGE,
+            reach=1.28,
+            columns=FactColumns(),
+            plain_row=pad(np.array([usual])),
+            fact_effects=pad(np.zeros((0, 1))),
+        )
+
+    def to_artifact(self, method: str, scale: Scale) -> Artifact:
+        arrays: dict[str, np.ndarray] = {
+            name: np.asarray(getattr(self, name), np.float32)
+            for name in (*_TABLES, "plain_row", "fact_effects")
+        }
+        if not all(np.isfinite(array).all() for array in arrays.values()):
+            raise DataError("The values are too large to fit a model to. Scale them down.")
+        description = {
+            "method": method,
+            "factors": self.factors,
+            **self.settings,
+            "cost_history": self.costs,
+            "scale": [scale.low, scale.high],
+            "facts": asdict(self.columns),
+            **{name: float(getattr(self, name)) for name in _NUMBERS},
+        }
+        return Artifact(description, arrays | {"counts": self.counts.astype(np.int32)})
 
 
 class UserTaste(NamedTuple):
-    row: Floats  # [bias, θ...]
+    row: Floats  # [bias, θ...], padded with zeros
     variances: Floats
     weight: float  # one over the variance of their ratings around the model
+    factors: int
 
     @property
     def bias(self) -> float:
@@ -26,12 +96,13 @@ class UserTaste(NamedTuple):
 
     @property
     def theta(self) -> Floats:
-        return self.row[1:]
+        return self.row[1 : 1 + self.factors]
 
 
 @dataclass(frozen=True)
 class Taste:
-    method: Method
+    method: str
+    factors: int
     scale: Scale
     tables: Tables
     counts: Ints  # the ratings that each movie had in training
@@ -39,58 +110,26 @@ class Taste:
     @classmethod
     def load(cls, artifact: Artifact, facts: MovieFacts) -> Self:
         """Open a model for today's catalogue. A movie that had no ratings goes by its facts."""
-        description, arrays = artifact.description, artifact.arrays
-
-        def extended(name: str, filler: Floats | int) -> np.ndarray:
-            array = arrays[name]
-            missing = len(facts) - len(array)
-            if missing <= 0:
-                return array
-            return np.concatenate(
-                [array, np.full((missing, *array.shape[1:]), filler, array.dtype)]
-            )
-
-        counts, rows = extended("counts", 0), extended("rows", 0)
+        description, arrays = artifact.description, dict(artifact.arrays)
+        added = max(len(facts) - len(arrays["counts"]), 0)
+        counts = np.pad(arrays["counts"], (0, added))
         unrated = np.flatnonzero(counts[: len(facts)] == 0)
-        known = FactColumns(**description["facts"]).table(facts)[unrated]
-        guesses = arrays["unrated_row"] + known @ arrays["fact_effects"]
-        if not np.allclose(guesses, rows[unrated], atol=1e-5):
-            rows = rows.copy()  # otherwise every process shares the stored array
-            rows[unrated] = guesses
-        tables = Tables(
-            rows,
-            extended("variances", arrays["unrated_variances"]),
-            extended("weights", 1),
-            extended("hints", 0),
-            arrays["prior"],
-            float(description["noise"]),
-            float(description["noise_evidence"]),
-            float(description["reach"]),
-            *map(float, description["scale"]),
-        )
-        # Numba compiles anew for each mix of writable and read-only arrays.
-        tables = Tables(*map(_read_only, tables[:5]), *tables[5:])
+        known = FactColumns(**description["facts"]).table(facts, unrated)
+        guesses = arrays["plain_row"] + known @ arrays["fact_effects"]
+        # For as long as the stored rows are right, every process shares them.
+        if added or np.abs(guesses - arrays["rows"][unrated]).max(initial=0) > 1e-4:
+            arrays["rows"] = np.pad(arrays["rows"], ((0, added), (0, 0)))
+            arrays["rows"][unrated] = guesses
+        numbers = [*(description[name] for name in _NUMBERS), *description["scale"]]
+        fields: list[Any] = [*(read_only(arrays[name]) for name in _TABLES), *map(float, numbers)]
         scale = Scale(*description["scale"])
-        return cls(description["method"], scale, tables, counts)
+        return cls(description["method"], description["factors"], scale, Tables(*fields), counts)
 
     @classmethod
     def from_tallies(cls, tallies: Tallies, scale: Scale) -> Self:
-        """Shrunk means and no factors: what can be said before any training."""
-        counts, width = tallies.ratings, scale.high - scale.low
-        plain = tallies.rating_sums[counts > 0] / counts[counts > 0]
-        usual = (plain.sum() + 10 * (scale.low + 0.68 * width)) / (len(plain) + 10)
-        noise = (width / 5.5) ** 2
-        means = (tallies.rating_sums + _SHRINKAGE * usual) / (counts + _SHRINKAGE)
-        arrays = (
-            means[:, None],
-            noise / (counts[:, None] + _SHRINKAGE),
-            np.ones(len(counts)),
-            np.zeros((len(counts), 1)),
-            np.array([[0], [0], [_SHRINKAGE / noise]]),
-        )
-        numbers = noise, _SHRINKAGE, 1.25, scale.low, scale.high
-        tables = Tables(*(_read_only(a.astype(np.float32)) for a in arrays), *map(float, numbers))
-        return cls("default", scale, tables, counts.astype(np.int32))
+        """The model of a service that has not trained yet."""
+        facts = MovieFacts(np.full(len(tallies.ratings), np.nan, np.float32))
+        return cls.load(Fitted.of_means(tallies, scale).to_artifact("auto", scale), facts)
 
     @property
     def means(self) -> Floats:
@@ -98,11 +137,11 @@ class Taste:
 
     @property
     def vectors(self) -> Floats:
-        return self.tables.rows[:, 1:]
+        return self.tables.rows[:, 1 : 1 + self.factors]
 
     def solve(self, history: History) -> UserTaste:
         """The bias and θ that fit these ratings. Both are zero for someone who has none."""
-        return UserTaste(*solve_user(self.tables, history.movies, history.stars))
+        return UserTaste(*solve_user(self.tables, history.movies, history.stars), self.factors)
 
     def predict(self, user: UserTaste, movies: Ints | Longs | None = None) -> Floats:
         """mean + bias + θ·x, clipped to the scale, for these movies or for all."""
@@ -111,10 +150,5 @@ class Taste:
 
     def range(self, user: UserTaste, movies: Ints | Longs) -> tuple[Floats, Floats]:
         """The ends of a range that holds the user's rating four times in five."""
-        return predict_ranges(self.tables, *user, movies.astype(np.int32))
-
-
-def _read_only(array: Floats) -> Floats:
-    view = array.view()
-    view.flags.writeable = False
-    return view
+        chosen = movies.astype(np.int32)
+        return predict_ranges(self.tables, user.row, user.variances, user.weight, chosen)
