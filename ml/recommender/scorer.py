@@ -79,7 +79,7 @@ class Scorer:
     @property
     def by_stars(self) -> bool:
         """Whether this is a textbook model, whose lists go by predicted rating."""
-        return self.taste.method != "default"
+        return self.taste.method != "auto"
 
     def read(
         self, history: History, discovery: float = 0.0, genres: Collection[str] = ()

@@ -17,7 +17,7 @@ from ml.recommender.model import Model
 from ml.recommender.options import Options
 from ml.recommender.popularity import Popularity
 from ml.recommender.scorer import Scorer
-from ml.recommender.taste import TasteOptions, fit_taste
+from ml.recommender.taste import fit_taste
 from ml.recommender.timelines import Timelines
 from ml.recommender.validation import Verdict, judge, rehearsal_split
 from ml.types import Floats, Progress, silent
@@ -100,9 +100,8 @@ class _Task:
         self, timelines: Timelines, verdict: Verdict, workers: Workers, progress: Progress
     ) -> Model:
         events, size, method = timelines.events, len(self.facts), self.options.method
-        asked = asdict(self.options) | {"method": "default" if method == "auto" else method}
         taste = fit_taste(
-            events, self.facts, self.scale, TasteOptions(**asked), workers, _part(progress, 0, 0.5)
+            events, self.facts, self.scale, self.options, workers, _part(progress, 0, 0.5)
         )
         interest = Interest.none()
         if method == "auto":

@@ -21,7 +21,7 @@ class FactColumns:
     genres: list[str] = field(default_factory=list)
     years: list[float] = field(default_factory=list)  # knots, with straight lines between them
     features: list[str] = field(default_factory=list)
-    # Each feature's lowest and highest value, which become 0 and 1. With none, values stay as given.
+    # Each feature's lowest and highest value, which become 0 and 1. If empty, nothing is scaled.
     bounds: list[list[float]] = field(default_factory=list)
 
     @classmethod
