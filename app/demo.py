@@ -8,6 +8,7 @@ from app.db import state
 from app.db.database import Database
 from app.errors import Conflict
 from app.imports.service import import_paths
+from app.models.examples import queue_examples
 from app.settings import Settings
 from ml.types import Progress
 
@@ -49,5 +50,6 @@ def load_sample(database: Database, settings: Settings, progress: Progress) -> N
             folder / "ratings.csv", index=False
         )
         import_paths(database, settings, [folder], progress=progress)
+    queue_examples(database)
     with database.write() as connection:
         state.write(connection, _LOADED, True)
