@@ -1,6 +1,6 @@
 """Errors as RFC 9457 problem documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -11,10 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from app.errors import Invalid, MatineeError
+from app.validation import invalid
 from ml.errors import DataError
 
 MEDIA_TYPE = "application/problem+json"
-_ERRORS_SHOWN = 10
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "10"},
@@ -66,17 +66,6 @@ def problem_for(error: Exception) -> Response | None:
     return None
 
 
-def invalid(errors: Sequence[Any]) -> Invalid:
-    """Sum up pydantic's errors. The input is never echoed: it may be huge, secret or not JSON."""
-    shown = [
-        {"field": _field_name(error), "message": _message(error)}
-        for error in errors[:_ERRORS_SHOWN]
-    ]
-    detail = "; ".join(f"{error['field']}: {error['message']}" for error in shown)
-    more = f"; and {len(errors) - len(shown):,} more" if len(errors) > len(shown) else ""
-    return Invalid(f"{detail}{more}.", errors=shown)
-
-
 def add_handlers(app: FastAPI) -> None:
     async def answer(_request: Request, error: Exception) -> Response:
         response = problem_for(error)
@@ -85,19 +74,3 @@ def add_handlers(app: FastAPI) -> None:
 
     for kind in (MatineeError, DataError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, answer)
-
-
-def _field_name(error: Mapping[str, Any]) -> str:
-    place, *path = error["loc"] or ["body"]
-    if not path:
-        return str(place)
-    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in path)
-    return "".join(steps).removeprefix(".")
-
-
-def _message(error: Mapping[str, Any]) -> str:
-    if error["type"] == "extra_forbidden":
-        return "there is no such field; check its spelling in /docs"
-    if isinstance(error.get("input"), bytes):
-        return "send JSON, with the header Content-Type: application/json"
-    return str(error["msg"]).removeprefix("Value error, ").rstrip(".")

@@ -9,9 +9,9 @@ from pydantic_core import from_json
 
 from app.errors import Invalid
 from app.files.uploads import split_uploads
-from app.http.problems import invalid
 from app.models import tables
 from app.models.schemas import Body
+from app.validation import invalid
 from ml.tabular.table import Table
 
 _SURELY_SMALL = 100_000  # bytes

@@ -1,0 +1,35 @@
+"""pydantic's errors, in words that name the field."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from app.errors import Invalid
+
+_ERRORS_SHOWN = 10
+
+
+def invalid(errors: Sequence[Any]) -> Invalid:
+    """Sum up pydantic's errors. The input is never echoed: it may be huge, secret or not JSON."""
+    shown = [
+        {"field": _field_name(error), "message": _message(error)}
+        for error in errors[:_ERRORS_SHOWN]
+    ]
+    detail = "; ".join(f"{error['field']}: {error['message']}" for error in shown)
+    more = f"; and {len(errors) - len(shown):,} more" if len(errors) > len(shown) else ""
+    return Invalid(f"{detail}{more}.", errors=shown)
+
+
+def _field_name(error: Mapping[str, Any]) -> str:
+    place, *path = error["loc"] or ["body"]
+    if not path:
+        return str(place)
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in path)
+    return "".join(steps).removeprefix(".")
+
+
+def _message(error: Mapping[str, Any]) -> str:
+    if error["type"] == "extra_forbidden":
+        return "there is no such field; check its spelling in /docs"
+    if isinstance(error.get("input"), bytes):
+        return "send JSON, with the header Content-Type: application/json"
+    return str(error["msg"]).removeprefix("Value error, ").rstrip(".")
