@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -12,8 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx2
-
-from tests.support import free_port
 
 KEY = "the-key-of-the-benchmarks"
 MATINEE = [sys.executable, "-m", "app.cli"]
@@ -48,7 +47,8 @@ def running(
     command: Sequence[str], variables: Mapping[str, str], *, one_core: bool = True
 ) -> Iterator[httpx2.Client]:
     """Start a server that takes `--port` and has a `/readyz`, and give a client for it."""
-    port = free_port()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
     pinned = ["taskset", "-c", str(min(os.sched_getaffinity(0)))] if one_core else []
     process = subprocess.Popen(
         [*pinned, *command, "--port", str(port)],
