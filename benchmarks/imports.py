@@ -1,0 +1,190 @@
+"""How fast files go in, beside pandas; the memory that it takes; and how well titles match.
+
+python -m benchmarks.imports speed [RATINGS.csv]     (Postgres too, with MATINEE_TEST_POSTGRES_URL)
+python -m benchmarks.imports memory FOLDER
+python -m benchmarks.imports matching                (needs MATINEE_REFERENCE_DATA)
+"""
+
+import argparse
+import csv
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+import psycopg
+from sqlalchemy import create_engine, func, make_url, select
+
+from app.db import tables
+from app.db.database import Database
+from app.files.file import files_at
+from app.imports.catalogue import CataloguePlan, film_of
+from app.imports.ledger import Ledger
+from app.imports.matching import Film, Matcher
+from app.imports.schemas import ImportOptions
+from app.imports.service import import_paths
+from app.imports.sources import find_sources
+from app.settings import Settings
+from app.startup import open_database
+
+_POSTGRES = os.environ.get("MATINEE_TEST_POSTGRES_URL")
+_LARGE_CATALOGUE = 80_000
+_EXPORT_ROWS = 3_000
+
+
+@contextmanager
+def fresh_database(kind: str = "sqlite") -> Iterator[tuple[Database, Settings]]:
+    name, url = f"matinee_benchmark_{uuid.uuid4().hex}", None
+    if kind == "postgres":
+        _administer(f"CREATE DATABASE {name}")
+        url = make_url(_POSTGRES).set(database=name).render_as_string(hide_password=False)
+    try:
+        with TemporaryDirectory() as home:
+            settings = Settings(home=home, database_url=url)
+            with closing(open_database(settings)) as database:
+                yield database, settings
+    finally:
+        if url:
+            _administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def _administer(statement: str) -> None:
+    with psycopg.connect(_POSTGRES, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+def with_matinee(database: Database, settings: Settings, file: Path) -> None:
+    import_paths(database, settings, [file])
+
+
+def with_pandas(database: Database, _: Settings, file: Path, **options: object) -> None:
+    """The least that fills the same tables: no checks, no repeats and no running counts."""
+    frame = pd.read_csv(file, header=0, names=["user_pk", "movie_pk", "stars", "time"])
+    users = pd.DataFrame({"pk": frame["user_pk"].unique(), "revision": 0})
+    movies = pd.DataFrame({"pk": frame["movie_pk"].unique(), "revision": 0, "available": True})
+    blank = {"title": "-", "other_titles": "[]", "genres": "[]", "tags": "[]", "metadata": "{}"}
+    movies = movies.assign(id=movies["pk"].astype(str), **blank)
+    url = database.dialect.engine.url
+    is_sqlite = url.get_backend_name() == "sqlite"
+    # On SQLite, pandas is quickest on the driver's own connection.
+    target = sqlite3.connect(url.database) if is_sqlite else create_engine(url)
+    types = None if is_sqlite else {name: tables.movies.c[name].type for name in blank}
+    append = {"con": target, "if_exists": "append", "index": False}
+    users.assign(id=users["pk"].astype(str)).to_sql("users", **append)
+    movies.to_sql("movies", dtype=types, **append)
+    frame.to_sql("ratings", **append, **options)
+    target.close() if is_sqlite else target.dispose()
+
+
+def speed(file: Path, kinds: list[str], rounds: int) -> None:
+    ways: dict[str, Callable[[Database, Settings, Path], None]] = {
+        "Matinee": with_matinee,
+        "pandas": with_pandas,
+        "pandas, multi-row": partial(with_pandas, method="multi", chunksize=200),
+    }
+    for kind in kinds:
+        best = dict.fromkeys(ways if kind == "sqlite" else list(ways)[:2], float("inf"))
+        for name in list(best) * rounds:
+            with fresh_database(kind) as (database, settings):
+                started = time.perf_counter()
+                ways[name](database, settings, file)
+                best[name] = min(best[name], time.perf_counter() - started)
+                with database.connect() as connection:
+                    stored = connection.scalar(select(func.count()).select_from(tables.ratings))
+        for name, seconds in best.items():
+            ratio = seconds / best["Matinee"]
+            print(f"{kind:9}{name:19}{stored:12,} ratings {seconds:7.2f} s {ratio:6.1f}×", flush=True)
+
+
+def memory(folder: Path, home: Path | None) -> None:
+    with TemporaryDirectory() as scratch:
+        started = time.perf_counter()
+        environment = {**os.environ, "MATINEE_HOME": str(home or scratch), "MATINEE_DATABASE_URL": ""}
+        command = [sys.executable, "-m", "app.cli", "import", str(folder)]
+        _, _, usage = os.wait4(os.posix_spawn(sys.executable, command, environment), 0)
+        peak = usage.ru_maxrss  # in KiB, on Linux
+        print(f"{time.perf_counter() - started:.1f} s, at most {peak * 1024 / 1e9:.2f} GB")
+
+
+def read_films(*paths: Path) -> list[Film]:
+    with fresh_database() as (database, _):
+        plan = CataloguePlan(database, prefix="")
+        files = [file for path in paths for file in files_at(path)]
+        plan.read(find_sources(files, ImportOptions()), Ledger())
+    return [film_of({**details, "id": movie_id}) for movie_id, details in plan.listed.items()]
+
+
+def matching(reference: Path, show_faults: bool) -> None:
+    small = reference / "ml-latest-small"
+    ours = read_films(small / "movies.csv", small / "links.csv")
+    theirs = read_films(reference / "movietweetings/movies.dat")
+    matcher = Matcher(ours)
+    found = [(film, matcher.match(film._replace(imdb_id=None)).movie) for film in theirs]
+    wrong = [(film, movie) for film, movie in found if movie and movie.imdb_id != film.imdb_id]
+    missed = [film for film, movie in found if not movie and matcher.by_id(film)]
+    matches = sum(movie is not None for _, movie in found)
+    right, shared = matches - len(wrong), sum(bool(matcher.by_id(film)) for film in theirs)
+    print(f"{right:,} of {matches:,} matches are right: {right / matches:.2%}")
+    print(f"{right:,} of {shared:,} shared films are found: {right / shared:.2%}")
+    if show_faults:
+        for film, movie in wrong + [(film, matcher.by_id(film)) for film in missed]:
+            word = "missed" if film in missed else "wrong"
+            print(f"{word}: {film.title} ({film.year}) | {movie.title} ({movie.year})")
+    _time_an_export(ours, theirs)
+
+
+def _time_an_export(ours: list[Film], theirs: list[Film]) -> None:
+    """Import real titles with no ids, into a real catalogue padded with shuffled words."""
+    draw = random.Random(0)
+    words = [word for film in ours for word in film.title.split()]
+    movies = [(film.title, film.year) for film in ours]
+    while len(movies) < _LARGE_CATALOGUE:
+        movies.append((" ".join(draw.sample(words, draw.randint(2, 4))), draw.choice(ours).year))
+    with fresh_database() as (database, settings):
+        catalogue, export = settings.home / "movies.csv", settings.home / "ratings.csv"
+        with catalogue.open("w", newline="") as file:
+            numbered = ((number, *movie) for number, movie in enumerate(movies))
+            csv.writer(file).writerows([("id", "title", "year"), *numbered])
+        with export.open("w", newline="") as file:
+            rows = [("2024-01-01", f.title, f.year, "", 4) for f in draw.sample(theirs, _EXPORT_ROWS)]
+            csv.writer(file).writerows([("Date", "Name", "Year", "Letterboxd URI", "Rating"), *rows])
+        for path, user_id in [(catalogue, None), (export, "me")]:
+            started = time.perf_counter()
+            report = import_paths(database, settings, [path], ImportOptions(user_id=user_id))
+            what = f"{report.rows:,} rows of an export" if user_id else f"{len(movies):,} movies"
+            print(f"{what}: {time.perf_counter() - started:.2f} s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("what", choices=["speed", "memory", "matching"])
+    parser.add_argument("path", type=Path, nargs="?", help="by default, synthetic ratings")
+    parser.add_argument("--database", choices=["sqlite", "postgres"], help="time only this one")
+    parser.add_argument("--rounds", type=int, default=3, help="the best time of these counts")
+    parser.add_argument("--home", type=Path, help="keep the database of `memory` here")
+    parser.add_argument("--faults", action="store_true", help="list wrong and missed matches")
+    given = parser.parse_args()
+    if given.what == "matching":
+        return matching(given.path or Path(os.environ["MATINEE_REFERENCE_DATA"]), given.faults)
+    with TemporaryDirectory() as folder:
+        if not given.path:
+            count = 1_000_000 if given.what == "speed" else 20_000_000
+            command = [sys.executable, "-m", "benchmarks.synthetic", folder, f"--ratings={count}"]
+            subprocess.run(command, check=True)
+        if given.what == "memory":
+            return memory(given.path or Path(folder), given.home)
+        kinds = [given.database] if given.database else ["sqlite", "postgres"][: 1 + bool(_POSTGRES)]
+        return speed(given.path or Path(folder, "ratings.csv"), kinds, given.rounds)
+
+
+if __name__ == "__main__":
+    main()
