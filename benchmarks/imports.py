@@ -66,7 +66,9 @@ def with_matinee(database: Database, settings: Settings, file: Path) -> None:
     import_paths(database, settings, [file])
 
 
-def with_pandas(database: Database, _: Settings, file: Path, **options: object) -> None:
+def with_pandas(
+    database: Database, _: Settings, file: Path, driver: bool = False, **options: object
+) -> None:
     """The least that fills the same tables: no checks, no repeats and no running counts."""
     frame = pd.read_csv(file, header=0, names=["user_pk", "movie_pk", "stars", "time"])
     users = pd.DataFrame({"pk": frame["user_pk"].unique(), "revision": 0})
@@ -74,22 +76,21 @@ def with_pandas(database: Database, _: Settings, file: Path, **options: object) 
     blank = {"title": "-", "other_titles": "[]", "genres": "[]", "tags": "[]", "metadata": "{}"}
     movies = movies.assign(id=movies["pk"].astype(str), **blank)
     url = database.dialect.engine.url
-    is_sqlite = url.get_backend_name() == "sqlite"
-    # On SQLite, pandas is quickest on the driver's own connection.
-    target = sqlite3.connect(url.database) if is_sqlite else create_engine(url)
-    types = None if is_sqlite else {name: tables.movies.c[name].type for name in blank}
+    target = sqlite3.connect(url.database) if driver else create_engine(url)
+    types = None if driver else {name: tables.movies.c[name].type for name in blank}
     append = {"con": target, "if_exists": "append", "index": False}
     users.assign(id=users["pk"].astype(str)).to_sql("users", **append)
     movies.to_sql("movies", dtype=types, **append)
     frame.to_sql("ratings", **append, **options)
-    target.close() if is_sqlite else target.dispose()
+    target.close() if driver else target.dispose()
 
 
 def speed(file: Path, kinds: list[str], rounds: int) -> None:
     ways: dict[str, Callable[[Database, Settings, Path], None]] = {
         "Matinee": with_matinee,
-        "pandas": with_pandas,
-        "pandas, multi-row": partial(with_pandas, method="multi", chunksize=200),
+        "pandas on SQLAlchemy": with_pandas,
+        "pandas on sqlite3": partial(with_pandas, driver=True),
+        "the same, multi-row": partial(with_pandas, driver=True, method="multi", chunksize=200),
     }
     for kind in kinds:
         best = dict.fromkeys(ways if kind == "sqlite" else list(ways)[:2], float("inf"))
@@ -102,13 +103,19 @@ def speed(file: Path, kinds: list[str], rounds: int) -> None:
                     stored = connection.scalar(select(func.count()).select_from(tables.ratings))
         for name, seconds in best.items():
             ratio = seconds / best["Matinee"]
-            print(f"{kind:9}{name:19}{stored:12,} ratings {seconds:7.2f} s {ratio:6.1f}×", flush=True)
+            print(
+                f"{kind:9}{name:22}{stored:12,} ratings {seconds:7.2f} s {ratio:6.1f}×", flush=True
+            )
 
 
 def memory(folder: Path, home: Path | None) -> None:
     with TemporaryDirectory() as scratch:
         started = time.perf_counter()
-        environment = {**os.environ, "MATINEE_HOME": str(home or scratch), "MATINEE_DATABASE_URL": ""}
+        environment = {
+            **os.environ,
+            "MATINEE_HOME": str(home or scratch),
+            "MATINEE_DATABASE_URL": "",
+        }
         command = [sys.executable, "-m", "app.cli", "import", str(folder)]
         _, _, usage = os.wait4(os.posix_spawn(sys.executable, command, environment), 0)
         peak = usage.ru_maxrss  # in KiB, on Linux
@@ -120,7 +127,7 @@ def read_films(*paths: Path) -> list[Film]:
         plan = CataloguePlan(database, prefix="")
         files = [file for path in paths for file in files_at(path)]
         plan.read(find_sources(files, ImportOptions()), Ledger())
-    return [film_of({**details, "id": movie_id}) for movie_id, details in plan.listed.items()]
+    return [film_of(details, movie_id) for movie_id, details in plan.listed.items()]
 
 
 def matching(reference: Path, show_faults: bool) -> None:
@@ -155,8 +162,12 @@ def _time_an_export(ours: list[Film], theirs: list[Film]) -> None:
             numbered = ((number, *movie) for number, movie in enumerate(movies))
             csv.writer(file).writerows([("id", "title", "year"), *numbered])
         with export.open("w", newline="") as file:
-            rows = [("2024-01-01", f.title, f.year, "", 4) for f in draw.sample(theirs, _EXPORT_ROWS)]
-            csv.writer(file).writerows([("Date", "Name", "Year", "Letterboxd URI", "Rating"), *rows])
+            rows = [
+                ("2024-01-01", f.title, f.year, "", 4) for f in draw.sample(theirs, _EXPORT_ROWS)
+            ]
+            csv.writer(file).writerows(
+                [("Date", "Name", "Year", "Letterboxd URI", "Rating"), *rows]
+            )
         for path, user_id in [(catalogue, None), (export, "me")]:
             started = time.perf_counter()
             report = import_paths(database, settings, [path], ImportOptions(user_id=user_id))
@@ -165,7 +176,9 @@ def _time_an_export(ours: list[Film], theirs: list[Film]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("what", choices=["speed", "memory", "matching"])
     parser.add_argument("path", type=Path, nargs="?", help="by default, synthetic ratings")
     parser.add_argument("--database", choices=["sqlite", "postgres"], help="time only this one")
@@ -182,7 +195,9 @@ def main() -> None:
             subprocess.run(command, check=True)
         if given.what == "memory":
             return memory(given.path or Path(folder), given.home)
-        kinds = [given.database] if given.database else ["sqlite", "postgres"][: 1 + bool(_POSTGRES)]
+        kinds = (
+            [given.database] if given.database else ["sqlite", "postgres"][: 1 + bool(_POSTGRES)]
+        )
         return speed(given.path or Path(folder, "ratings.csv"), kinds, given.rounds)
 
 

@@ -1,10 +1,11 @@
-"""Move many rows of numbers between arrays and the database. NaN stands for NULL.
+"""Move many rows into and out of the database. In an array of numbers, NaN stands for NULL.
 
 A driver spends far more on each row than a database does, so rows travel in packs.
 """
 
+import json
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 from sqlalchemy import (
+    JSON,
     BigInteger,
     ColumnElement,
     Connection,
@@ -78,27 +80,67 @@ def insert_columns(
 ) -> None:
     """Insert rows. `on_conflict` is SQL that both databases take after an INSERT."""
     count = len(next(iter(columns.values())))
-    start = f"INSERT INTO {table.name} ({', '.join(columns)})"
     driver: Any = connection.connection.driver_connection
     if not count:
         return
     if is_sqlite(connection):
-        rows = np.stack(
-            list(columns.values()), axis=1, dtype=np.float64
-        )  # SQLite binds NaN as NULL
-        packed = count - count % _ROWS_PER_STATEMENT
-        for part, size in [(rows[:packed], _ROWS_PER_STATEMENT), (rows[packed:], 1)]:
-            if len(part):
-                values = ", ".join([f"({', '.join('?' * len(columns))})"] * size)
-                packs = map(np.ndarray.tolist, part.reshape(-1, size * len(columns)))
-                driver.executemany(f"{start} VALUES {values} {on_conflict}", packs)
+        # SQLite binds NaN as NULL, and stores a whole float as an integer where one is wanted.
+        cells = np.stack(list(columns.values()), axis=1, dtype=np.float64).ravel()
+        _insert_packs(driver, table, list(columns), cells.data, on_conflict)
     elif on_conflict or count < _WORTH_A_COPY:
         types = [_POSTGRES_TYPES[type(table.c[name].type)] for name in columns]
         arrays = [_array_literal(*each) for each in zip(columns.values(), types, strict=True)]
         listed = ", ".join(f"%s::{each}[]" for each in types)
+        start = f"INSERT INTO {_target(table, columns)}"
         driver.execute(f"{start} SELECT * FROM unnest({listed}) {on_conflict}", arrays)
     else:
         _copy(driver, table, columns)
+
+
+def insert_rows(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert rows of any types, which all have the same keys."""
+    if not rows:
+        return
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    for name, values in columns.items():
+        if isinstance(table.c[name].type, JSON):
+            columns[name] = [_as_json(value) for value in values]
+    tuples = zip(*columns.values(), strict=True)
+    driver: Any = connection.connection.driver_connection
+    if is_sqlite(connection):
+        _insert_packs(driver, table, list(columns), list(chain.from_iterable(tuples)))
+        return
+    with (
+        driver.cursor() as cursor,
+        cursor.copy(f"COPY {_target(table, columns)} FROM STDIN") as copy,
+    ):
+        for row in tuples:
+            copy.write_row(row)
+
+
+def _target(table: Table, names: Iterable[str]) -> str:
+    return f"{table.name} ({', '.join(names)})"
+
+
+def _insert_packs(
+    driver: Any, table: Table, names: list[str], cells: Sequence[Any], on_conflict: str = ""
+) -> None:
+    """Insert into SQLite rows that are given as one run of cells."""
+    row, done = f"({', '.join('?' * len(names))})", 0
+    for rows in (_ROWS_PER_STATEMENT, 1):
+        size = rows * len(names)
+        if starts := range(done, len(cells) - size + 1, size):
+            # OR FAIL spares a journal for each statement. An error undoes the transaction anyway.
+            start = f"INSERT OR FAIL INTO {_target(table, names)} VALUES"
+            statement = f"{start} {', '.join([row] * rows)} {on_conflict}"
+            driver.executemany(statement, (cells[at : at + size] for at in starts))
+            done = starts[-1] + size
+
+
+def _as_json(value: object) -> str | None:
+    if value is None:
+        return None
+    return "[]" if value == [] else "{}" if value == {} else json.dumps(value)
 
 
 def _joined_as_text(column: ColumnElement[Any]) -> ColumnElement[str]:
@@ -141,7 +183,7 @@ def _copy(driver: Any, table: Table, columns: Columns) -> None:
     rows["f0"] = len(columns)
     for name, values in columns.items():
         rows[name]["size"], rows[name]["value"] = rows[name]["value"].itemsize, values
-    statement = f"COPY {table.name} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
+    statement = f"COPY {_target(table, columns)} FROM STDIN (FORMAT binary)"
     with driver.cursor() as cursor, cursor.copy(statement) as copy:
         copy.write(_COPY_START + rows.tobytes() + _COPY_END)
     return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
 
+import numpy as np
 import polars as pl
 
 from app import limits
@@ -15,12 +16,13 @@ from app.files.layout import Layout, find_layout, read_quoted
 from app.files.numbers import decimal_mark_of
 from app.files.table import LINE, PROBLEM, Table
 
-_BLOCK_CHARACTERS = 8 << 20
+_BLOCK_CHARACTERS = 4 << 20
 _BATCH_CELLS = 4_000_000
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 1 << 20
 # Stands between cells once their quotes are gone: ASCII's unit separator, which nobody types.
 _BOUNDARY = "\x1f"
+_UNTIDY = '" \t\v\f'
 
 
 def open_delimited(file: File) -> Table:
@@ -48,6 +50,11 @@ def _batches(file: File, layout: Layout) -> Iterator[pl.DataFrame]:
     with file.open_text() as text:
         done = len(list(islice(text, layout.skipped_lines)))
         while block := _read_block(file, text, _BLOCK_CHARACTERS):
+            is_last = len(block) < _BLOCK_CHARACTERS
+            if (plain := _split_plain(block, layout, done)) is not None:
+                done += len(plain)
+                yield _flag_total(plain) if is_last else plain
+                continue
             separator = layout.separator
             if '"' in block and separator != "::":
                 rows, done = _unquote(file, block, text, separator, done)
@@ -59,8 +66,30 @@ def _batches(file: File, layout: Layout) -> Iterator[pl.DataFrame]:
             # Empty cells take memory too, so a wide table is split a few rows at a time.
             for some in rows.iter_slices(_BATCH_CELLS // len(layout.columns)):
                 batch = _split(some, separator, layout.columns)
-                is_last = len(block) < _BLOCK_CHARACTERS and some[LINE][-1] == rows[LINE][-1]
-                yield _flag_total(batch) if is_last else batch
+                yield _flag_total(batch) if is_last and some[LINE][-1] == rows[LINE][-1] else batch
+
+
+def _split_plain(block: str, layout: Layout, done: int) -> pl.DataFrame | None:
+    """Split quickly a block with nothing to tidy, as most of a large file is."""
+    separator = layout.separator
+    if not block.isascii() or any(mark in block for mark in _UNTIDY.replace(separator, "")):
+        return None
+    if separator == "::":
+        block, separator = block.replace("::", _BOUNDARY), _BOUNDARY
+    schema = dict.fromkeys(layout.columns, pl.String)
+    count = int((np.frombuffer(data := block.encode(), np.uint8) == ord("\n")).sum())
+    if count * len(schema) > _BATCH_CELLS:
+        return None
+    try:
+        cells = pl.read_csv(data, has_header=False, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:  # some row has too many cells
+        return None
+    if len(cells) != count + (block[-1] != "\n") or cells.to_series().has_nulls():
+        return None
+    if separator == " " and any(column.has_nulls() for column in cells):
+        return None
+    lines = pl.int_range(done + 1, done + 1 + len(cells), dtype=pl.UInt32)
+    return cells.with_columns(lines.alias(LINE), pl.lit(None, pl.String).alias(PROBLEM))
 
 
 def _read_block(file: File, text: IO[str], size: int) -> str:
@@ -118,8 +147,10 @@ def _split(rows: pl.DataFrame, separator: str, columns: list[str]) -> pl.DataFra
 
 def _flag_total(batch: pl.DataFrame) -> pl.DataFrame:
     """Flag a last row that starts with "Total", unless other rows do too."""
-    totals = batch.to_series().str.contains(TOTAL)
-    if totals.sum() != 1 or not totals[-1]:
+    first = batch.to_series()
+    if not first.tail(1).str.contains(TOTAL).any():
+        return batch
+    if (totals := first.str.contains(TOTAL)).sum() > 1:
         return batch
     reason = pl.lit("It is a row of totals, not data.")
     return batch.with_columns(pl.when(totals).then(reason).otherwise(PROBLEM).alias(PROBLEM))

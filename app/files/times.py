@@ -1,6 +1,6 @@
 """Reading a column of dates and times as Unix seconds. A time with no zone is taken as UTC."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -22,8 +22,11 @@ _YEAR_LAST = r"^(?<first>\d{1,2})(?<mark>[-/.]) ?(?<second>\d{1,2})[-/.] ?(\d{4}
 _FORMATS = ["%Y %m %d", "%Y %b %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"]
 
 
-def to_times(cells: pl.Series, day_first: bool = True) -> pl.Series:
-    """Read text as Unix seconds, to the microsecond, with null for whatever is not a time."""
+def to_times(cells: pl.Series, day_first: Callable[[], bool] = lambda: True) -> pl.Series:
+    """Read text as Unix seconds, to the microsecond, with null for whatever is not a time.
+
+    `day_first` is asked only if some date is written like 01/02/2024.
+    """
     numbers = cells.cast(pl.Float64, strict=False)
     times = _from_numbers(numbers)
     if numbers.null_count() > cells.null_count():
@@ -32,16 +35,12 @@ def to_times(cells: pl.Series, day_first: bool = True) -> pl.Series:
         times = times.fill_null(pl.Series(iso.dt.epoch("us").to_numpy() / 1e6, nan_to_null=True))
         rest = cells.filter(times.is_null()).drop_nulls().unique()
         if len(rest):
-            read = _from_text(rest, day_first).fill_null(_from_numbers(to_numbers(rest, ".")))
+            order = day_first() if rest.str.contains(_YEAR_LAST).any() else True
+            read = _from_text(rest, order).fill_null(_from_numbers(to_numbers(rest, ".")))
             known = cells.replace_strict(rest, read, default=None, return_dtype=pl.Float64)
             times = times.fill_null(known)
     is_possible = times.is_between(EARLIEST_TIME.timestamp(), LATEST_TIME.timestamp(), "left")
     return times if is_possible.all() else pl.select(pl.when(is_possible).then(times)).to_series()
-
-
-def has_year_last(cells: pl.Series) -> bool:
-    """Say whether any date is written like 01/02/2024, so that its order needs settling."""
-    return bool(cells.str.contains(_YEAR_LAST).any())
 
 
 def is_day_first(column: Iterable[pl.Series]) -> bool:

@@ -1,11 +1,14 @@
 """Several uploads as one stream, which is what a job keeps, and that stream as files again."""
 
 import io
+import threading
 from collections.abc import Sequence
 from functools import partial
 from typing import IO, Any
 
 from app.files.file import File
+
+_SEEKING = threading.Lock()
 
 
 def join_uploads(streams: Sequence[IO[bytes]]) -> IO[bytes]:
@@ -58,8 +61,9 @@ class _Part(io.RawIOBase):
         return self._position
 
     def readinto(self, buffer: Any) -> int:
-        self._whole.seek(self._start + self._position)
-        data = self._whole.read(max(min(len(buffer), self._size - self._position), 0))
+        with _SEEKING:
+            self._whole.seek(self._start + self._position)
+            data = self._whole.read(max(min(len(buffer), self._size - self._position), 0))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)

@@ -1,11 +1,13 @@
 """What an import does to the catalogue, worked out in memory before anything is stored."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, get_type_hints
 
-from pydantic import ValidationError
-from sqlalchemy import Connection, select
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import Connection, Text, case, cast, func, select
+from typing_extensions import TypedDict
 
 from app import limits
 from app.db.database import Database
@@ -20,7 +22,7 @@ from app.imports.ledger import Ledger
 from app.imports.matching import Film, Matcher
 from app.imports.schemas import option
 from app.imports.sources import Source
-from app.movies.schemas import MovieChanges, MovieFields
+from app.movies.schemas import MovieFields
 from app.movies.service import find_movies, save_movies
 from app.movies.titles import title_keys
 
@@ -32,6 +34,12 @@ _GENRES_OF_100K = [
 ]
 
 Details = dict[str, Any]
+
+# The rules of the API's movies, on plain dicts, which is four times as quick.
+_FIELD_TYPES = get_type_hints(MovieFields, include_extras=True)
+_CHECK: TypeAdapter[Details] = TypeAdapter(
+    TypedDict("Details", {name: _FIELD_TYPES[name] for name in _DEFAULTS}, total=False),  # type: ignore[operator]
+)
 
 
 class CataloguePlan:
@@ -92,8 +100,8 @@ class CataloguePlan:
     def matcher(self) -> Matcher:
         films = {film.id: film for film in self._stored_films()}
         for movie_id, details in self.listed.items():
-            told = {name: details[name] for name in Film._fields if name in details}
-            films[movie_id] = films.get(movie_id, Film(None, id=movie_id))._replace(**told)
+            stored = films[movie_id]._asdict() if movie_id in films else {}
+            films[movie_id] = film_of(stored | details, movie_id)
         return Matcher(list(films.values()))
 
     def save(self, connection: Connection, ids: Sequence[str]) -> None:
@@ -123,19 +131,34 @@ class CataloguePlan:
                 del self.listed[movie_id]
 
     def _stored_films(self, ids: Sequence[str] | None = None) -> list[Film]:
-        query = select(*movies.c[Film._fields]).where(movies.c.id.is_not(None))
+        is_bare = movies.c.year.is_(None) & (movies.c.title == _bare_title("") + movies.c.id)
+        query = select(
+            case((~is_bare, movies.c.title)),
+            movies.c.year,
+            func.nullif(cast(movies.c.other_titles, Text), "[]"),  # saves parsing most of them
+            *movies.c["imdb_id", "tmdb_id", "id"],
+        ).where(movies.c.id.is_not(None))
         with self._database.connect() as connection:
             if ids is not None:
                 query = query.where(among(connection, movies.c.id, ids))
-            films = map(Film._make, connection.execute(query.order_by(movies.c.pk)).all())
+            with connection.execute(query.order_by(movies.c.pk)) as result:
+                rows = result.cursor.fetchall()
         return [
-            film if film.year or film.title != _bare_title(film.id) else film._replace(title=None)
-            for film in films
+            Film(title, year, json.loads(others) if others else (), imdb_id, tmdb_id, movie_id)
+            for title, year, others, imdb_id, tmdb_id, movie_id in rows
         ]
 
 
-def film_of(details: Mapping[str, Any]) -> Film:
-    return Film(None)._replace(**{name: details[name] for name in Film._fields if name in details})
+def film_of(details: Mapping[str, Any], movie_id: str = "") -> Film:
+    told = details.get
+    return Film(
+        told("title"),
+        told("year"),
+        told("other_titles", ()),
+        told("imdb_id"),
+        told("tmdb_id"),
+        movie_id,
+    )
 
 
 def new_id(details: Details) -> str:
@@ -151,7 +174,7 @@ def new_id(details: Details) -> str:
 def validated(details: Details) -> Details:
     """Raises `ValueError`, which names the field, for details that a movie cannot have."""
     try:
-        return MovieChanges.model_validate(details).model_dump(exclude_unset=True)
+        return _CHECK.validate_python(details)
     except ValidationError as error:
         raise ValueError(first_fault(error)) from error
 

@@ -136,4 +136,4 @@ def listed(table: Table) -> str:
 
 
 def _holds_times(cells: pl.Series) -> bool:
-    return mostly(to_times(cells).is_not_null() | to_times(cells, day_first=False).is_not_null())
+    return mostly(to_times(cells).is_not_null() | to_times(cells, lambda: False).is_not_null())

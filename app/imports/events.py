@@ -1,6 +1,7 @@
 """Reading a file of ratings or marks into compact arrays, and skipping the rows that are no use."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,7 +14,7 @@ from app.db import tables
 from app.files.cells import unescape
 from app.files.numbers import to_numbers
 from app.files.table import LINE
-from app.files.times import has_year_last, is_day_first, to_times
+from app.files.times import is_day_first, to_times
 from app.imports.ledger import Ledgers
 from app.imports.schemas import ImportOptions
 from app.imports.sources import Source
@@ -127,7 +128,7 @@ def _usable_batches(
             return options.date_order == "day-first"
         return is_day_first(batch[source.columns["time"]] for batch in table.batches())
 
-    for batch in table.batches():
+    for batch in _read_ahead(table.batches()):
         kind = "rating" if "rating" in source.columns else "mark"
         batch = ledgers.of(kind).drop_unreadable(name, batch)
         rows = batch.select(
@@ -142,8 +143,17 @@ def _usable_batches(
         stars = to_numbers(
             rows["rating"].alias(source.columns.get("rating", "")), table.decimal_mark
         )
-        times = to_times(rows["date"], day_first() if has_year_last(rows["date"]) else True)
+        times = to_times(rows["date"], day_first)
         yield _drop_faulty(rows.with_columns(stars=stars, time=times), source, ledgers)
+
+
+def _read_ahead(batches: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Split the next batch on another thread while this one is being used."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
 
 
 def _film_key(cells: list[pl.Expr]) -> pl.Expr:

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _SHORTENINGS = [
         (r"^\S+( \S+){1,2}(['’]s|s['’]) (?=\S+ )", ""),  # [Monty Python's ]Life of Brian
     ]
 ]
+_MAY_SHORTEN = re.compile(r"[-–:,'’]")
 _NUMERALS = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SPELLINGS = {
@@ -41,6 +42,9 @@ class Film(NamedTuple):
     imdb_id: str | None = None
     tmdb_id: int | None = None
     id: str = ""
+
+
+_Alike = list[tuple[bool, Film]]  # each with whether only the spelling differs
 
 
 class Match(NamedTuple):
@@ -68,15 +72,19 @@ class Matcher:
             return Match(found)
         keys = _keys(film)
         namesakes = _distinct(movie for key in keys for movie in self._by_key.get(key, ()))
-        for movies in islice(self._readings(film, keys, namesakes), None if loosely else 1):
+        alike = cache(partial(self._spelt_alike, film, keys))
+        readings = self._readings(film, keys, namesakes, alike)
+        for movies in islice(readings, None if loosely else 1):
             if movies := [movie for movie in movies if not _ids_differ(film, movie)]:
                 if len(movies) == 1:
                     return Match(movies[0])
                 return Match(None, movies[:_CANDIDATES], is_ambiguous=True)
-        alike = self._spelt_alike(film, keys, _WORTH_OFFERING)
-        return Match(None, _distinct([*namesakes, *alike])[:_CANDIDATES])
+        offered = [movie for _, movie in alike()] if loosely else []
+        return Match(None, _distinct(namesakes + offered)[:_CANDIDATES])
 
-    def _readings(self, film: Film, keys: list[str], namesakes: list[Film]) -> Iterable[list[Film]]:
+    def _readings(
+        self, film: Film, keys: list[str], namesakes: list[Film], alike: Callable[[], _Alike]
+    ) -> Iterable[list[Film]]:
         """The movies that the film could be, from the surest reading to the least sure."""
         if film.year is None or not keys:
             yield namesakes
@@ -89,22 +97,24 @@ class Matcher:
         yield [movie for movie in near if f"The {movie.title}" != film.title]
         if all(movie.year is None for movie in namesakes):
             yield namesakes
-        long_keys = [key for key in keys if len(key) >= _SHORT_KEY]
-        alike = self._spelt_alike(film, long_keys, _SAME_BUT_FOR_SPELLING)
-        yield [movie for movie in alike if _numbers(movie) == _numbers(film)]
+        yield _distinct(
+            movie for is_same, movie in alike() if is_same and _numbers(movie) == _numbers(film)
+        )
         # Only one side is shortened, since "Batman: Year One" is not "Batman: Hush".
         by_short_key = self._by_year[film.year].by_short_key
         longer = [movie for key in keys for movie in by_short_key.get(key, ())]
         shorter = [movie for key in _short_keys(film) for movie in self._by_key.get(key, ())]
         yield _distinct(movie for movie in longer + shorter if movie.year == film.year)
 
-    def _spelt_alike(self, film: Film, keys: list[str], least: int) -> list[Film]:
+    def _spelt_alike(self, film: Film, keys: list[str]) -> _Alike:
         year = self._by_year[film.year]
-        return _distinct(
-            year.movies[at]
+        return [
+            (score >= _SAME_BUT_FOR_SPELLING and len(key) >= _SHORT_KEY, year.movies[at])
             for key in keys
-            for _, _, at in process.extract(key, year.keys, scorer=fuzz.ratio, score_cutoff=least)
-        )
+            for _, score, at in process.extract(
+                key, year.keys, scorer=fuzz.ratio, score_cutoff=_WORTH_OFFERING
+            )
+        ]
 
     @cached_property
     def _by_key(self) -> dict[str, list[Film]]:
@@ -119,8 +129,9 @@ class Matcher:
         by_year: dict[int | None, _Year] = defaultdict(_Year)
         for key, movies in self._by_key.items():
             for movie in movies:
-                by_year[movie.year].keys.append(key)
-                by_year[movie.year].movies.append(movie)
+                year = by_year[movie.year]
+                year.keys.append(key)
+                year.movies.append(movie)
         return by_year
 
 
@@ -149,12 +160,15 @@ def _loosen(key: str) -> str:
     """Make one of "Godfather: Part II" and "Godfather 2", or "Spider-Man" and "Spiderman"."""
     if " " not in key:
         return key  # "Nine" is not "9"
-    return "".join([_SPELLINGS.get(word, word) for word in key.split()]) or key
+    words = key.split()
+    return "".join(map(_SPELLINGS.get, words, words)) or key
 
 
 def _short_keys(film: Film) -> list[str]:
     """The keys of the shorter titles that a film goes by."""
     title = film.title or ""
+    if not _MAY_SHORTEN.search(title):
+        return []
     shortened = (pattern.sub(kept, title, count=1) for pattern, kept in _SHORTENINGS)
     return [_loosen(title_keys(short)[0]) for short in shortened if short != title]
 

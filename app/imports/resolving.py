@@ -83,6 +83,8 @@ class Resolver:
     def _find(
         self, cells: dict[str, str], movie_id: str, id_is_title: bool, is_personal: bool
     ) -> str | _Miss:
+        if len(cells) == 1 and movie_id and not cells["movie"].startswith("tt"):
+            return self._add(movie_id, {})  # the usual case, and there may be millions
         details = movie_details(cells)
         film = film_of(details)
         if movie_id and not id_is_title:

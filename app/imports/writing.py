@@ -18,7 +18,7 @@ from app.ratings import store
 from app.users.service import ensure_users, find_users, save_user
 from ml.types import Bools, Longs, Progress
 
-_ROWS_PER_WRITE = 100_000
+_ROWS_PER_WRITE = 200_000
 _NAMES_PER_WRITE = 5_000
 _PAUSE_SECONDS = 0.002  # a waiting writer asks for the lock every millisecond
 _UNSTORED_PK = 2**31 - 1  # in a dry run, new users and movies count down from here

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 
 from app import limits
 from app.db import counters, state
+from app.db.bulk import insert_rows
 from app.db.caches import Caches
 from app.db.database import Database
 from app.db.dialects import among
@@ -57,7 +58,7 @@ def save_movies(connection: Connection, wanted: Mapping[str, Mapping[str, Any]])
     changed = len(created) + len(replaced)
     revision = counters.bump(connection, "catalogue", changed)
     if created:
-        connection.execute(insert(movies).values(revision=revision), created)
+        insert_rows(connection, movies, [{**movie, "revision": revision} for movie in created])
     if replaced:
         by_id = update(movies).where(movies.c.id == bindparam("movie_id"))
         connection.execute(by_id.values(revision=revision), replaced)

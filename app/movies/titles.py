@@ -9,9 +9,10 @@ _OTHER_TITLE = re.compile(r" \((?:a\.?k\.?a\.? )?((?:[^()]|\([^()]*\))+)\)$")
 _TRAILING_ARTICLE = re.compile(
     r"(.+?), (The|An?|L[aeo]s?|L'|Il|El|Une?|Una|De[rn]?|Die|Das|Det|Eine?|Het|Os|Gli)(?=$|: )"
 )
-_LEADING_ARTICLE = re.compile(r"^(?:the|an?) ")
+_ARTICLES = {"the", "a", "an"}
 _SILENT_MARKS = re.compile(r"['’`ʼ\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
+_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
@@ -34,6 +35,8 @@ def display_titles(title: str) -> list[str]:
 
 def title_keys(title: str) -> list[str]:
     """Give a key for each name within a title, the main one first. There is always one."""
+    if not title.rstrip().endswith(")"):
+        return [_key(_article_first(title.strip()))]
     names = display_titles(split_year(title)[0])
     return list(dict.fromkeys(_key(name) for name in names))
 
@@ -50,7 +53,9 @@ def _article_first(name: str) -> str:
 def _key(name: str) -> str:
     """Drop case, accents, punctuation and an English article, leaving words and single spaces."""
     name = name.casefold()
-    if not name.isascii():
+    if name.isascii():
+        words = name.replace("&", " and ").encode().translate(_SPACES, b"'`").decode().split()
+    else:
         name = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_LETTERS)
-    words = _WORD.findall(_SILENT_MARKS.sub("", name).replace("&", " and "))
-    return _LEADING_ARTICLE.sub("", " ".join(words)) or name
+        words = _WORD.findall(_SILENT_MARKS.sub("", name).replace("&", " and "))
+    return " ".join(words[1:] if len(words) > 1 and words[0] in _ARTICLES else words) or name

@@ -117,7 +117,7 @@ def _plan(
 
 def _latest_of_each(pairs: Longs, ages: Doubles) -> Longs:
     """The place of each pair's latest row, in the order of the pairs."""
-    order = np.argsort(pairs)
+    order = np.argsort(pairs, kind="stable")  # quick on rows that are nearly in order
     if np.diff(pairs[order]).all():
         return order
     order = np.lexsort((ages, pairs))

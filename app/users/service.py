@@ -7,13 +7,13 @@ from sqlalchemy import (
     bindparam,
     case,
     delete,
-    insert,
     or_,
     select,
     update,
 )
 
 from app.db import counters
+from app.db.bulk import insert_rows
 from app.db.database import Database
 from app.db.dialects import among
 from app.db.tables import marks, ratings, users
@@ -50,7 +50,7 @@ def ensure_users(connection: Connection, ids: Collection[str]) -> dict[str, int]
     """The pk of each of these users, who are created if need be."""
     found = find_users(connection, ids)
     if missing := [user_id for user_id in dict.fromkeys(ids) if user_id not in found]:
-        connection.execute(insert(users), [{"id": user_id, "revision": 0} for user_id in missing])
+        insert_rows(connection, users, [{"id": user_id, "revision": 0} for user_id in missing])
         found |= find_users(connection, missing)
     return found
 
