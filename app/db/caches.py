@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import PoolProxiedConnection
+from sqlalchemy import Connection
 
 from app.db import counters
 from app.db.counters import Counter, Counters
@@ -50,7 +50,7 @@ class Caches:
         self.settings = settings
         self._slots: defaultdict[Cache[Any], _Slot] = defaultdict(_Slot)
         self._is_local = isinstance(database.dialect, Sqlite)
-        self._connection: PoolProxiedConnection | None = None
+        self._connection: Connection | None = None
         self._next_check: asyncio.Task[None] | None = None
         self._checking = asyncio.Lock()
         self.counters = self._read_counters()
@@ -73,6 +73,12 @@ class Caches:
             if held := _if_current(slot.held, cache, wanted):
                 return held.value
             return await asyncio.to_thread(self.load, cache)
+
+    async def read(self, read: Callable[..., Value], *arguments: object) -> Value:
+        """Call `read(connection, *arguments)`, which runs one small `Prepared` query."""
+        if self._is_local:
+            return self._read_own(read, *arguments)
+        return await asyncio.to_thread(self._read_pooled, read, *arguments)
 
     def load(self, cache: Cache[Value]) -> Value:
         """The value as of the last check, for callers that may block."""
@@ -100,21 +106,23 @@ class Caches:
             self.counters = latest
 
     def _read_counters(self) -> Counters:
-        """On a driver connection of its own, since every request pays for this query."""
+        return self._read_own(counters.read)
+
+    def _read_own(self, read: Callable[..., Value], *arguments: object) -> Value:
+        """On a connection that is kept open, since every request pays for these queries."""
         if self._connection:
             try:
-                return self._query(self._connection)
-            except self.database.dialect.engine.dialect.loaded_dbapi.Error:
+                return read(self._connection, *arguments)
+            except self._connection.dialect.loaded_dbapi.Error:
                 self._connection.invalidate()  # it may only have been idle for too long
-                self._connection = None
+                self.close()
         with self.database.translate_errors():
-            self._connection = self.database.dialect.engine.raw_connection()
-            return self._query(self._connection)
+            self._connection = self.database.dialect.engine.connect()
+            return read(self._connection, *arguments)
 
-    @staticmethod
-    def _query(connection: PoolProxiedConnection) -> Counters:
-        driver: Any = connection.driver_connection
-        return dict(driver.execute(counters.READ_ALL).fetchall())
+    def _read_pooled(self, read: Callable[..., Value], *arguments: object) -> Value:
+        with self.database.connect() as connection:
+            return read(connection, *arguments)
 
 
 def _if_current(

@@ -2,8 +2,9 @@
 
 from typing import Literal, TypeAlias
 
-from sqlalchemy import Connection, bindparam, update
+from sqlalchemy import Connection, bindparam, select, update
 
+from app.db.prepared import Prepared
 from app.db.tables import counters
 
 Counter: TypeAlias = Literal[
@@ -16,8 +17,8 @@ Counter: TypeAlias = Literal[
 ]
 Counters: TypeAlias = dict[Counter, int]
 
-READ_ALL = "SELECT name, value FROM counters"
-_RAISE = (
+_READ = Prepared(select(counters))
+_RAISE = Prepared(
     update(counters)
     .where(counters.c.name == bindparam("counter"))
     .values(value=counters.c.value + bindparam("by"))
@@ -26,9 +27,9 @@ _RAISE = (
 
 
 def read(connection: Connection) -> Counters:
-    return dict(connection.exec_driver_sql(READ_ALL).all())
+    return dict(_READ(connection))
 
 
 def bump(connection: Connection, counter: Counter, by: int = 1) -> int:
     """Raise a counter. Its new value is the revision of the rows that this change writes."""
-    return int(connection.execute(_RAISE, {"counter": counter, "by": by}).scalar_one())
+    return int(_RAISE(connection, counter=counter, by=by)[0][0])

@@ -58,7 +58,7 @@ def read_map(caches: Caches, query: MapQuery) -> dict[str, Any]:
 
 
 def _ratings_by(caches: Caches, user_id: str) -> dict[int, float]:
-    if not (profile := caches.load(PROFILES).load([user_id]).get(user_id)):
+    if not (profile := caches.load(PROFILES).load(user_id)):
         raise unknown_user(user_id)
     rated = ~np.isnan(profile.history.stars)
     movies, stars = profile.history.movies[rated], profile.history.stars[rated].astype(float)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, null, select
+from sqlalchemy import Connection, exists, func, null, select
 
 from app.db import tables
 from app.db.bulk import read_long_columns
@@ -14,6 +14,10 @@ from ml.recommender.data import Events
 from ml.types import Progress, silent
 
 _USERS_PER_READ = 2_000
+_RATINGS, _SEEN = tables.ratings.c, tables.marks["seen"].c
+
+# A rating says all that a "seen" mark of the same movie does.
+SEEN_ONLY = ~exists().where(_RATINGS.user_pk == _SEEN.user_pk, _RATINGS.movie_pk == _SEEN.movie_pk)
 
 
 def read_events(
@@ -30,11 +34,9 @@ def read_events(
 def _read_in_parts(
     connection: Connection, catalogue: Catalogue, progress: Progress
 ) -> Iterator[tuple[NDArray[Any], ...]]:
-    ratings, seen = tables.ratings.c, tables.marks["seen"].c
-    is_rated = select(1).where(ratings.user_pk == seen.user_pk, ratings.movie_pk == seen.movie_pk)
     queries = [
-        select(*ratings["user_pk", "movie_pk", "stars", "time"]),
-        select(seen.user_pk, seen.movie_pk, null(), seen.time).where(~is_rated.exists()),
+        select(*_RATINGS["user_pk", "movie_pk", "stars", "time"]),
+        select(_SEEN.user_pk, _SEEN.movie_pk, null(), _SEEN.time).where(SEEN_ONLY),
     ]
     last_user = connection.scalar(select(func.max(tables.users.c.pk))) or 0
     for first in range(0, last_user + 1, _USERS_PER_READ):

@@ -3,24 +3,47 @@
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from cachetools import FIFOCache
-from sqlalchemy import Connection, Double, cast, literal, null, select, union_all
+from sqlalchemy import Connection, Double, bindparam, cast, literal, null, select, union_all
 
 from app.db import tables
-from app.db.bulk import read_columns
 from app.db.caches import Cache, Caches, Held
-from app.db.dialects import among
+from app.db.prepared import Prepared
+from app.db.tables import users
 from app.movies.catalogue import CATALOGUE, Catalogue
-from app.users.service import find_users
+from app.ratings.events import SEEN_ONLY
 from ml.recommender.data import History
 from ml.types import Doubles, Ints
 
-_CACHE_BYTES = 256 << 20
+_CACHE_BYTES = 512 << 20
 _MOST_DROPPED = 10_000  # past this many changed users, starting afresh is quicker
-_TABLES = [tables.ratings, *(tables.marks[m] for m in ("seen", "not_interested", "watchlist"))]
-_RATED, _SEEN, _DISMISSED, _LISTED = range(len(_TABLES))
+
+# In the column of stars, these stand for a mark. No scale reaches them.
+_DISMISSED, _LISTED = -1e300, 1e300
+_USER = select(users.c.pk).where(users.c.id == bindparam("id"))
+_NOTHING = cast(null(), Double)
+_READ = Prepared(
+    union_all(
+        _USER.with_only_columns(literal(0), _NOTHING, _NOTHING),  # shows that the user exists
+        *(
+            select(table.c.movie_pk, stars, table.c.time).where(
+                table.c.user_pk == _USER.scalar_subquery(), *conditions
+            )
+            for table, stars, *conditions in [
+                (tables.ratings, tables.ratings.c.stars),
+                (tables.marks["seen"], _NOTHING, SEEN_ONLY),
+                (tables.marks["not_interested"], literal(_DISMISSED)),
+                (tables.marks["watchlist"], literal(_LISTED)),
+            ]
+        ),
+    )
+)
+_CHANGED = Prepared(
+    select(users.c.id).where(users.c.revision > bindparam("since")).limit(_MOST_DROPPED)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +57,8 @@ class Profile:
 
 
 def history_of(movies: Ints, stars: Doubles, times: Doubles, dismissed: Ints) -> History:
-    """Put events in order of time, keeping the first that is given for each movie."""
-    first = np.sort(np.unique(movies, return_index=True)[1])
-    order = first[np.argsort(np.nan_to_num(times[first], nan=-np.inf), kind="stable")]
+    """Put events in order of time. Those of one time, or of none, keep their order."""
+    order = np.fmax(times, -np.inf).argsort(kind="stable")
     return History(movies[order], stars[order].astype(np.float32), times[order], dismissed)
 
 
@@ -44,37 +66,17 @@ NO_MOVIES = np.empty(0, np.int32)
 NEWCOMER = Profile(history_of(NO_MOVIES, np.empty(0), np.empty(0), NO_MOVIES), NO_MOVIES)
 
 
-def read_profiles(
-    connection: Connection, catalogue: Catalogue, user_ids: Collection[str]
-) -> dict[str, Profile]:
-    """The profile of each of these users that exists."""
-    pks = find_users(connection, user_ids)
-    query = union_all(
-        *(
-            select(
-                *table.c["user_pk", "movie_pk", "time"],
-                table.c.get("stars", cast(null(), Double)),
-                literal(kind),
-            ).where(among(connection, table.c.user_pk, pks.values()))
-            for kind, table in enumerate(_TABLES)
-        )
-    )
-    rows = read_columns(connection, select(query.subquery()))
-    rows = rows[:, catalogue.holds(rows[1].astype(np.intp))]
-    rows = rows[:, np.lexsort((rows[1], rows[4], rows[0]))]  # by user; a rating before a "seen"
-    ends = np.searchsorted(rows[0], [[pk, pk + 1] for pk in pks.values()])
-    return {
-        user_id: _profile(*rows[1:, start:end])
-        for user_id, (start, end) in zip(pks, ends, strict=True)
-    }
-
-
-def _profile(movie_pks: Doubles, times: Doubles, stars: Doubles, kinds: Doubles) -> Profile:
-    movies, watched = movie_pks.astype(np.int32), kinds <= _SEEN
-    history = history_of(
-        movies[watched], stars[watched], times[watched], movies[kinds == _DISMISSED]
-    )
-    return Profile(history, movies[kinds == _LISTED])
+def read_profile(connection: Connection, catalogue: Catalogue, user_id: str) -> Profile | None:
+    if not (rows := _READ(connection, id=user_id)):
+        return None
+    cells = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 3)
+    cells = cells[cells[:, 0].argsort()]
+    movies, stars, times = cells[:, 0].astype(np.int32), cells[:, 1], cells[:, 2]
+    exists = catalogue.holds(movies)
+    dismissed, listed = exists & (stars == _DISMISSED), exists & (stars == _LISTED)
+    watched = exists ^ dismissed ^ listed
+    history = history_of(movies[watched], stars[watched], times[watched], movies[dismissed])
+    return Profile(history, movies[listed])
 
 
 class Profiles:
@@ -84,22 +86,21 @@ class Profiles:
         self._lock = threading.Lock()
         self._drops = 0
 
-    def peek(self, user_id: str) -> Profile | None:
-        with self._lock:
-            return self._held.get(user_id)
+    async def get(self, user_id: str) -> Profile | None:
+        """None for an unknown user."""
+        if profile := self._peek(user_id):
+            return profile
+        drops, catalogue = self._drops, await self._caches.get(CATALOGUE)
+        profile = await self._caches.read(read_profile, catalogue, user_id)
+        return self._keep(user_id, profile, drops)
 
-    def load(self, user_ids: Collection[str]) -> dict[str, Profile]:
-        """The profile of each of these users that exists. May block."""
-        found = {user_id: held for user_id in user_ids if (held := self.peek(user_id))}
-        if missing := [user_id for user_id in user_ids if user_id not in found]:
-            drops, catalogue = self._drops, self._caches.load(CATALOGUE)
-            with self._caches.database.connect() as connection:
-                fresh = read_profiles(connection, catalogue, missing)
-            with self._lock:
-                if drops == self._drops:  # or else what we read may be what was just dropped
-                    self._held.update(fresh)
-            found |= fresh
-        return found
+    def load(self, user_id: str) -> Profile | None:
+        """As `get`, for callers that may block."""
+        if profile := self._peek(user_id):
+            return profile
+        drops, catalogue = self._drops, self._caches.load(CATALOGUE)
+        with self._caches.database.connect() as connection:
+            return self._keep(user_id, read_profile(connection, catalogue, user_id), drops)
 
     def drop(self, user_ids: Collection[str]) -> None:
         with self._lock:
@@ -107,16 +108,25 @@ class Profiles:
             for user_id in user_ids:
                 self._held.pop(user_id, None)
 
+    def _peek(self, user_id: str) -> Profile | None:
+        with self._lock:
+            return self._held.get(user_id)
+
+    def _keep(self, user_id: str, profile: Profile | None, drops: int) -> Profile | None:
+        with self._lock:
+            if profile and drops == self._drops:  # or else it may be what was just dropped
+                self._held[user_id] = profile
+        return profile
+
 
 def _refresh(caches: Caches, held: Held[Profiles] | None) -> Profiles:
     if held is None or held.counters["removals"] < caches.counters["removals"]:
         return Profiles(caches)
-    changed = select(tables.users.c.id).where(tables.users.c.revision > held.counters["ratings"])
     with caches.database.connect() as connection:
-        user_ids = connection.scalars(changed.limit(_MOST_DROPPED)).all()
-    if len(user_ids) == _MOST_DROPPED:
+        changed = _CHANGED(connection, since=held.counters["ratings"])
+    if len(changed) == _MOST_DROPPED:
         return Profiles(caches)
-    held.value.drop(user_ids)
+    held.value.drop([user_id for (user_id,) in changed])
     return held.value
 
 

@@ -1,12 +1,14 @@
+import asyncio
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Response
 
 from app.db import tables
 from app.db.tables import Mark
 from app.http.access import access
 from app.http.dependencies import DatabaseDep, MovieId, SettingsDep, UserId
 from app.http.routing import api_router
+from app.http.shortcuts import json_response, shortcut
 from app.paging import Page, Paging
 from app.ratings import service
 from app.ratings.schemas import (
@@ -25,12 +27,14 @@ _READ_OWN = access("read", tokens="own_user")
 _WRITE_OWN = access("write", tokens="own_user")
 
 
-@router.put("/users/{user_id}/ratings/{movie_id}", openapi_extra=_WRITE_OWN)
-def put_rating(
+@router.put("/users/{user_id}/ratings/{movie_id}", response_model=Rating, openapi_extra=_WRITE_OWN)
+@shortcut
+async def put_rating(
     user_id: UserId, movie_id: MovieId, new: NewRating, database: DatabaseDep, settings: SettingsDep
-) -> Rating:
+) -> Response:
     """Replaces any earlier rating, so a retry is safe. Creates the user."""
-    return service.put_rating(database, settings, user_id, movie_id, new)
+    stored = await asyncio.to_thread(service.put_rating, database, settings, user_id, movie_id, new)
+    return json_response(stored.model_dump(mode="json"))
 
 
 @router.get("/users/{user_id}/ratings/{movie_id}", openapi_extra=_READ_OWN)

@@ -16,9 +16,10 @@ def read_scale(connection: Connection, settings: Settings) -> Scale:
 
 def fix_scale(connection: Connection, settings: Settings) -> Scale:
     """Call this in a transaction that stores ratings, and check them against what it returns."""
-    if not state.read(connection, "scale"):
-        state.write(connection, "scale", [float(settings.rating_min), float(settings.rating_max)])
-    return read_scale(connection, settings)
+    if not (fixed := state.read(connection, "scale")):
+        fixed = [float(settings.rating_min), float(settings.rating_max)]
+        state.write(connection, "scale", fixed)
+    return Scale(*fixed)
 
 
 def check_settings(connection: Connection, settings: Settings) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Row, Select, Table, func, select
+from sqlalchemy import Connection, Row, Select, Table, bindparam, func, select
 
 from app.db import tables
 from app.db.database import Database
@@ -28,9 +28,10 @@ from app.ratings.schemas import (
     seconds,
 )
 from app.settings import Settings
-from app.users.service import ensure_users, require_user
+from app.users.service import ensure_users, find_user, require_user
 
 _CARD = movies.c["id", "title", "year", "genres", "poster_url"]
+_MOVIE = select(*_CARD, movies.c.pk).where(movies.c.id == bindparam("id"))
 
 
 class _Entry(NamedTuple):
@@ -49,7 +50,8 @@ def put_rating(
     entry = _Entry(tables.ratings, user_id, movie_id, seconds(new.rated_at), new.rating)
     with database.write() as connection:
         check_rating(fix_scale(connection, settings), new.rating, "rating")
-        return _to_rating(_put(connection, entry))
+        movie, rated_at = _put(connection, entry)
+    return Rating(movie=movie, rating=new.rating, rated_at=rated_at)
 
 
 def put_mark(
@@ -57,7 +59,8 @@ def put_mark(
 ) -> MarkedMovie:
     entry = _Entry(tables.marks[mark], user_id, movie_id, seconds(new.marked_at))
     with database.write() as connection:
-        return _to_marked(_put(connection, entry))
+        movie, marked_at = _put(connection, entry)
+    return MarkedMovie(movie=movie, marked_at=marked_at)
 
 
 def add_ratings(database: Database, settings: Settings, batch: RatingBatch) -> StoredBatch:
@@ -103,18 +106,19 @@ def remove(database: Database, table: Table, user_id: str, movie_id: str) -> Non
         store.remove(connection, table, row.user_pk, row.movie_pk)
 
 
-def _put(connection: Connection, entry: _Entry) -> Row[*tuple[Any, ...]]:
-    _store(connection, [entry], None, always=True)
-    return _read_one(connection, entry.table, entry.user_id, entry.movie_id)
+def _put(connection: Connection, entry: _Entry) -> tuple[MovieCard, float | None]:
+    """Store one row whatever its time, and return its movie and its time as stored."""
+    if not (movie := connection.execute(_MOVIE, {"id": entry.movie_id}).first()):
+        raise unknown_movie(entry.movie_id)
+    user_id = entry.user_id
+    user_pk = find_user(connection, user_id) or ensure_users(connection, [user_id])[user_id]
+    row = store.Rows(*(np.array([cell]) for cell in (user_pk, movie.pk, entry.time, entry.stars)))
+    store.store(connection, entry.table, row, now=time.time(), always=True)
+    return MovieCard(*movie[:-1]), store.time_of(connection, entry.table, user_pk, movie.pk)
 
 
 def _store(
-    connection: Connection,
-    entries: Sequence[_Entry],
-    field: str | None,
-    *,
-    skip_unknown: bool = False,
-    always: bool = False,
+    connection: Connection, entries: Sequence[_Entry], field: str, *, skip_unknown: bool
 ) -> StoredBatch:
     movie_pks = find_movies(connection, {entry.movie_id for entry in entries})
     by_table: defaultdict[Table, list[_Entry]] = defaultdict(list)
@@ -125,7 +129,7 @@ def _store(
         elif skip_unknown:
             unknown.append(entry.movie_id)
         else:
-            raise unknown_movie(entry.movie_id, f"{field}[{index}].movie_id: " if field else "")
+            raise unknown_movie(entry.movie_id, f"{field}[{index}].movie_id: ")
     outdated = 0
     for table, known in by_table.items():
         _, user_ids, movie_ids, times, stars = zip(*known, strict=True)
@@ -136,7 +140,7 @@ def _store(
             np.array(times),
             np.array(stars),
         )
-        outdated += int(store.store(connection, table, rows, now=time.time(), always=always).sum())
+        outdated += int(store.store(connection, table, rows, now=time.time()).sum())
     return StoredBatch(
         stored=len(entries) - len(unknown) - outdated,
         outdated=outdated,

@@ -15,11 +15,18 @@ from app.users.service import unknown_user
 
 
 def members(caches: Caches, user_ids: Sequence[str], *, fallback: bool) -> dict[str, Profile]:
-    found = caches.load(PROFILES).load(set(user_ids))
-    for user_id in user_ids:
-        if user_id not in found and not fallback:
-            raise unknown_user(user_id)
-    return {user_id: found.get(user_id, NEWCOMER) for user_id in user_ids}
+    profiles = caches.load(PROFILES)
+    return {
+        user_id: profiles.load(user_id) or stand_in(user_id, fallback=fallback)
+        for user_id in user_ids
+    }
+
+
+def stand_in(user_id: str, *, fallback: bool) -> Profile:
+    """The profile of a user who does not exist."""
+    if not fallback:
+        raise unknown_user(user_id)
+    return NEWCOMER
 
 
 def visitor(caches: Caches, request: RecommendationRequest) -> Profile:

@@ -10,7 +10,7 @@ from app.http.shortcuts import json_response, shortcut
 from app.jobs import service as jobs
 from app.jobs.waiting import STILL_RUNNING, WaiterDep
 from app.ratings.profiles import PROFILES
-from app.recommendations import service
+from app.recommendations import audience, service
 from app.recommendations.schemas import (
     EVERYONE,
     Chart,
@@ -42,11 +42,11 @@ async def recommend_for_user(
     user_id: UserId, query: Annotated[RecommendationQuery, Query()], caches: CachesDep
 ) -> Response:
     """Movies that the user has not rated, seen or dismissed. Their latest rating counts already."""
-    profile = (await caches.get(PROFILES)).peek(user_id)
-    if profile and query.offset + query.limit <= _SHORT_LIST and not query.min_ratings:
-        model = await caches.get(LIVE_MODEL)
-        return json_response(service.for_profile(caches, model, profile, query))
-    return json_response(await asyncio.to_thread(service.for_user, caches, user_id, query))
+    if query.offset + query.limit > _SHORT_LIST or query.min_ratings:
+        return json_response(await asyncio.to_thread(service.for_user, caches, user_id, query))
+    profiles = await caches.get(PROFILES)
+    profile = await profiles.get(user_id) or audience.stand_in(user_id, fallback=query.fallback)
+    return json_response(service.for_profile(caches, await caches.get(LIVE_MODEL), profile, query))
 
 
 @router.post("/recommendations", response_model=Recommendations, openapi_extra=_ANYONE)

@@ -16,6 +16,7 @@ from app.db import counters
 from app.db.bulk import insert_rows
 from app.db.database import Database
 from app.db.dialects import among
+from app.db.prepared import Prepared
 from app.db.tables import marks, ratings, users
 from app.errors import Conflict, NotFound
 from app.jobs import service as jobs
@@ -23,7 +24,7 @@ from app.movies import tallies
 from app.paging import Page, read_page
 from app.users.schemas import User, UserFields, UserQuery
 
-_FIND = select(users.c.pk).where(users.c.id == bindparam("id"))
+_FIND = Prepared(select(users.c.pk).where(users.c.id == bindparam("id")))
 
 
 def unknown_user(user_id: str) -> NotFound:
@@ -31,7 +32,7 @@ def unknown_user(user_id: str) -> NotFound:
 
 
 def find_user(connection: Connection, user_id: str) -> int | None:
-    return connection.execute(_FIND, {"id": user_id}).scalar()
+    return next((pk for (pk,) in _FIND(connection, id=user_id)), None)
 
 
 def require_user(connection: Connection, user_id: str) -> int:
