@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from sqlalchemy import Connection, Select, select, update
+from sqlalchemy import Connection, Select, or_, select, update
 
 from app.db import blobs, counters
 from app.db.database import Database
 from app.db.dialects import clock
+from app.db.prepared import Prepared
 from app.db.tables import jobs
 from app.jobs.schemas import UNFINISHED
 from app.jobs.service import ended
@@ -21,6 +22,11 @@ from ml.types import Progress, silent
 
 LEASE_SECONDS = 15
 MAX_ATTEMPTS = 3
+
+# All that an idle worker asks, twenty times a second.
+_ANY_UNFINISHED = Prepared(
+    select(jobs.c.id).where(or_(*(jobs.c.status == status for status in UNFINISHED))).limit(1)
+)
 
 
 class LeaseLost(Exception):
@@ -100,6 +106,8 @@ def claim_next(
 ) -> RunningJob | None:
     """Take the oldest job of these kinds that nobody holds."""
     with database.connect() as connection:
+        if not _ANY_UNFINISHED(connection):
+            return None
         if not connection.execute(_next_job(connection, kinds, exclusive)).first():
             return None
     with database.write() as connection:

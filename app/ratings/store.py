@@ -10,12 +10,15 @@ from sqlalchemy import Connection, Double, Table, bindparam, cast, delete, null,
 from app.db import counters, tables
 from app.db.bulk import Query, insert_columns, read_columns, read_long_columns
 from app.db.dialects import among
+from app.db.prepared import Prepared
 from app.movies import tallies
 from ml.types import Bools, Doubles, Longs
 
 # For more movies than this, it is quicker to read all of the users' rows than to look each up.
 _FEW_MOVIES = 20
-_TOUCH_USER = update(tables.users).where(tables.users.c.pk == bindparam("user"))
+_TOUCH_USER = Prepared(
+    update(tables.users).filter_by(pk=bindparam("user")).values(revision=bindparam("now_at"))
+)
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,11 @@ def store(
 def find_outdated(connection: Connection, table: Table, rows: Rows) -> Bools:
     """What `store` would answer, with nothing written."""
     return _plan(connection, table, rows, undated_is_newest=False, always=False).outdated
+
+
+def time_of(connection: Connection, table: Table, user_pk: int, movie_pk: int) -> float | None:
+    [(_, _, time, _)] = _read_one(table)(connection, user=user_pk, movie=movie_pk)
+    return None if time is None else float(time)
 
 
 def remove(connection: Connection, table: Table, user_pk: int, movie_pk: int) -> bool:
@@ -145,7 +153,7 @@ def _stored(connection: Connection, table: Table, wanted: Rows) -> tuple[Rows, B
 def _read_candidates(connection: Connection, table: Table, wanted: Rows) -> Doubles:
     if len(wanted) == 1:
         pair = {"user": int(wanted.users[0]), "movie": int(wanted.movies[0])}
-        return read_columns(connection, _read_one(table), pair)
+        return np.array(_read_one(table)(connection, **pair), np.float64).reshape(-1, 4).T
     of_users = among(connection, table.c.user_pk, _distinct(wanted.users))
     query = select_rows(table).where(of_users)
     if len(wanted) <= _FEW_MOVIES:
@@ -155,8 +163,9 @@ def _read_candidates(connection: Connection, table: Table, wanted: Rows) -> Doub
 
 
 @cache
-def _read_one(table: Table) -> Query:
-    return select_rows(table).filter_by(user_pk=bindparam("user"), movie_pk=bindparam("movie"))
+def _read_one(table: Table) -> Prepared:
+    pair = {"user_pk": bindparam("user"), "movie_pk": bindparam("movie")}
+    return Prepared(select_rows(table).filter_by(**pair))
 
 
 def _distinct(ordered: Longs) -> list[int]:
@@ -177,7 +186,7 @@ def _record(
     """Tell the tallies, and every process's caches, of the change."""
     revision = counters.bump(connection, "ratings", len(rows))
     if len(rows) == 1:
-        connection.execute(_TOUCH_USER, {"user": int(rows.users[0]), "revision": revision})
+        _TOUCH_USER(connection, user=int(rows.users[0]), now_at=revision)
     else:
         touched = among(connection, tables.users.c.pk, _distinct(rows.users))
         connection.execute(update(tables.users).where(touched).values(revision=revision))
