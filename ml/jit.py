@@ -34,3 +34,8 @@ def subroutine(function: Function) -> Function:
     It counts no references and has no Python entry, so it compiles sooner and is cheaper to call.
     """
     return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, _nrt=False)(function))
+
+
+def inner(function: Function) -> Function:
+    """A part of other kernels, which may make arrays. It too has no Python entry."""
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))

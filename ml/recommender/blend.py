@@ -11,10 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from ml.recommender import scoring
 from ml.recommender.evaluation import Trial
 from ml.recommender.scorer import Scorer
-from ml.recommender.scoring import KINDS, POPULARITY, SIGNALS
+from ml.recommender.signals import KINDS, POPULARITY, SIGNALS
 from ml.recommender.weights import PRIOR, units
 from ml.types import Doubles, Floats
 
@@ -25,7 +24,7 @@ _FLOOR = 0.25  # the share of its prior that a personal signal always keeps
 
 
 class Examples(NamedTuple):
-    """For each trial, the signals of the movies at the top, of a sample of the rest, and of hits."""
+    """For each trial, the signals of the top movies, of a sample of the rest, and of the hits."""
 
     signals: Floats  # trials by signals by movies
     stands_for: Floats  # trials by movies: how many of the catalogue each counts as
@@ -48,15 +47,15 @@ def gather(scorer: Scorer, trials: Sequence[Trial], rng: np.random.Generator) ->
     mixes = np.empty((len(trials), len(KINDS)), np.float32)
     everything = np.ones(size, bool)
     for place, trial in enumerate(trials):
-        person = scorer.read(trial.past)[1]
-        rivals = scorer.rank(person, trial.past, everything, _RIVALS)[0]
+        rivals = scorer.rank(trial.past, everything, _RIVALS)[1]
         chosen, rest = movies[place], everything.copy()
         rest[rivals] = rest[trial.past.movies] = False
         stands_for[place] *= rest[chosen]
         chosen[: len(rivals)], stands_for[place, : len(rivals)] = rivals, 1
         liked = trial.hits[:_HITS]
         chosen[-_HITS:][: len(liked)], hits[place, : len(liked)] = liked, len(liked) ** -0.5
-        signals[place], mixes[place] = scoring.signals(scorer.tables, person, chosen).T, person.mix
+        _, found, mixes[place] = scorer.assess(trial.past, scorer.taste.solve(trial.past).row, chosen)
+        signals[place] = found.T
     signals *= units(scorer.taste.scale)[:, None]
     signals -= signals[:, :, :1].copy()
     return Examples(signals, stands_for, hits, mixes)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ml.recommender.data import Tallies
 from ml.recommender.scorer import Scorer
+from ml.recommender.signals import TASTE_LENGTH
 from ml.types import Doubles, Floats
 
 Chart: TypeAlias = Literal["popular", "top_rated", "trending", "to_rate"]
@@ -22,7 +23,7 @@ def chart_scores(scorer: Scorer, name: Chart, tallies: Tallies) -> tuple[str, Fl
     if name == "trending" and scorer.popularity.clock.half_life:
         return name, scorer.popularity.counts[2, :size]
     # A rating tells most where the user is likely to have one, and where tastes differ.
-    if name == "to_rate" and (telling := watched * scorer.tables.standing[4]).any():
+    if name == "to_rate" and (telling := watched * scorer.tables.standing[TASTE_LENGTH]).any():
         return name, telling
     return "popular", watched
 

@@ -2,93 +2,94 @@
 
 import numpy as np
 
-from ml.jit import kernel
-from ml.recommender.scoring import LIKENESS, RECENT, STARS, Person, Tables, squash
+from ml.jit import inner
+from ml.recommender.signals import LIKENESS, RECENT, STARS, Person, Tables, squash
 from ml.recommender.timelines import LIKED
 from ml.types import Floats, Ints
 
 REASONS = 3
 _FAINTEST = 0.01  # a smaller lift to the score is no reason
-_LIKES_SEARCHED = 100  # the newest likes, for a movie that no link reaches
+_EVENTS_SEARCHED = 100  # the newest, for a movie that no link reaches
 
 
-@kernel
-def explain(
-    tables: Tables, person: Person, give: Floats, movies: Ints, stars: Floats, listed: Ints
-) -> Ints:
-    """For each listed movie, up to three of `movies`, the strongest first and padded with -1.
-
-    A movie's lift is what the score would lose without its links. Where no like links to a listed
-    movie, it is the lift through likeness and through θ, each of whose
-    factors moves by `give` for a star of surprise.
-    """
-    reasons = np.empty((len(listed), REASONS), np.int32)
-    lifts = np.zeros((len(listed), REASONS), np.float32)
+@inner
+def by_links(
+    tables: Tables, person: Person, movies: Ints, stars: Floats, listed: Ints, reasons: Ints
+) -> None:
+    """Fill each listed movie's row of `reasons` with the likes whose links it would miss most."""
+    lifts = np.zeros((len(listed), REASONS + 1), np.float32)  # the last is the event in hand
     place_of = np.zeros(person.sums.shape[1], np.int32)  # counted from 1
+    reached = np.zeros(2 * len(listed), np.int32)
     for place in range(len(listed)):
         place_of[listed[place]] = place + 1
-        for slot in range(REASONS):
-            reasons[place, slot] = -1
-    likes, like_count = np.empty(len(movies), np.int32), 0
-    for event in range(len(movies) - 1, -1, -1):
-        if not stars[event] < tables.lowest + LIKED * tables.width:
-            likes[like_count] = event
-            like_count += 1
-
-    lift = np.zeros(len(listed), np.float32)
-    reached = np.empty(2 * len(listed), np.int32)
-    for event in likes[:like_count]:
+    long_term, next_up, _ = tables.links
+    for event in range(len(movies)):
+        if stars[event] < tables.lowest + LIKED * tables.width:
+            continue
         movie, found = movies[event], 0
-        for signal in range(2):
-            links = tables.next_up if signal == RECENT else tables.long_term
-            pull = person.pulls[signal, event] * person.gains[signal]
-            if not pull:
-                continue
-            for link in range(np.uint64(links.starts[movie]), np.uint64(links.starts[movie + 1])):
-                target = np.uint32(links.targets[link])
+        for signal in range(2 if person.pulls[RECENT, event] else 1):
+            starts, targets, strengths = next_up if signal else long_term
+            for link in range(np.uint64(starts[movie]), np.uint64(starts[movie + 1])):
+                target = np.uint32(targets[link])
                 if place_of[target]:
-                    whole = person.sums[signal, target]
-                    rest = whole - pull * links.weights[link]
-                    loss = squash(whole) - squash(rest)
+                    gain, whole = person.gains[signal], person.sums[signal, target]
+                    rest = whole - person.pulls[signal, event] * strengths[link]
+                    loss = squash(gain * whole) - squash(gain * rest)
                     reached[found] = place_of[target] - 1
-                    lift[reached[found]] += person.weights[signal] * loss
+                    lifts[reached[found], REASONS] += person.weights[signal] * loss
                     found += 1
-        for place in reached[:found]:
-            _offer(reasons[place], lifts[place], movie, lift[place])
-            lift[place] = 0
+        for visit in range(found):
+            _offer(reasons, lifts, reached[visit], movie)
 
-    content, rows = tables.content, tables.taste_rows
+
+@inner
+def by_likeness(
+    tables: Tables,
+    person: Person,
+    rows: Floats,
+    give: Floats,
+    movies: Ints,
+    stars: Floats,
+    listed: Ints,
+    reasons: Ints,
+) -> None:
+    """Fill the rows that are still empty, by each like's lift through likeness and through θ.
+
+    A star above a movie's mean moves each factor of θ by `give` times the movie's own factor.
+    """
+    lifts = np.zeros((len(listed), REASONS + 1), np.float32)
     vector = np.zeros(len(person.profile), np.float32)
+    starts, columns, values = tables.links[LIKENESS]
     for place in range(len(listed)):
         if reasons[place, 0] >= 0:
             continue
         target, usual = listed[place], np.float32(0)
-        for entry in range(content.starts[target], content.starts[target + 1]):
-            vector[content.targets[entry]] = content.weights[entry]
-            usual += content.weights[entry] * tables.usual_content[content.targets[entry]]
-        for event in likes[: min(like_count, _LIKES_SEARCHED)]:
+        for entry in range(starts[target], starts[target + 1]):
+            vector[columns[entry]] = values[entry]
+            usual += values[entry] * tables.usual_content[columns[entry]]
+        for event in range(max(0, len(movies) - _EVENTS_SEARCHED), len(movies)):
+            if stars[event] < tables.lowest + LIKED * tables.width:
+                continue
             movie, likeness, overlap = movies[event], -usual, np.float32(0)
-            for entry in range(content.starts[movie], content.starts[movie + 1]):
-                likeness += content.weights[entry] * vector[content.targets[entry]]
-            total = likeness * person.pulls[RECENT, event] * person.gains[LIKENESS]
-            total *= person.weights[LIKENESS]
-            surprise = stars[event] - rows[movie, 0] - person.taste[0]
-            if surprise > 0:
-                for factor in range(1, len(give)):
-                    overlap += rows[movie, factor] * rows[target, factor] * give[factor]
-                total += person.weights[STARS] * surprise * overlap
-            _offer(reasons[place], lifts[place], movie, total)
-        for entry in range(content.starts[target], content.starts[target + 1]):
-            vector[content.targets[entry]] = 0
-    return reasons
+            for entry in range(starts[movie], starts[movie + 1]):
+                likeness += values[entry] * vector[columns[entry]]
+            for factor in range(1, len(give)):
+                overlap += rows[movie, factor] * rows[target, factor] * give[factor]
+            lift = likeness * person.pulls[RECENT, event] * person.gains[LIKENESS]
+            lift *= person.weights[LIKENESS]
+            if stars[event] > rows[movie, 0]:
+                lift += person.weights[STARS] * (stars[event] - rows[movie, 0]) * overlap
+            lifts[place, REASONS] = lift
+            _offer(reasons, lifts, np.int32(place), movie)
+        for entry in range(starts[target], starts[target + 1]):
+            vector[columns[entry]] = 0
 
 
-@kernel
-def _offer(reasons: Ints, lifts: Floats, movie: int, lift: np.float32) -> None:
-    """Put this movie among the reasons, if its lift earns it a place."""
-    if lift < _FAINTEST:
-        return
+@inner
+def _offer(reasons: Ints, lifts: Floats, place: np.int32, movie: np.int32) -> None:
+    """Put this movie among a row's reasons, if the lift in hand earns it a place."""
+    lift, lifts[place, REASONS] = lifts[place, REASONS], 0
     for slot in range(REASONS):
-        if lift > lifts[slot]:
-            reasons[slot], movie = movie, reasons[slot]
-            lifts[slot], lift = lift, lifts[slot]
+        if lift > lifts[place, slot] and lift > _FAINTEST:
+            reasons[place, slot], movie = movie, reasons[place, slot]
+            lifts[place, slot], lift = lift, lifts[place, slot]

@@ -11,16 +11,17 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ml.artifacts import Artifact
-from ml.recommender import scoring, weights
+from ml.recommender import weights
 from ml.recommender.batch import Lists, recommend_many
 from ml.recommender.charts import Chart, chart_scores
 from ml.recommender.data import Events, History, MovieFacts, Scale, Tallies
 from ml.recommender.links import Interest
 from ml.recommender.model import FORMAT, Model
 from ml.recommender.popularity import Popularity
-from ml.recommender.reasons import REASONS, explain
+from ml.recommender.reasons import REASONS
 from ml.recommender.scorer import Scorer
 from ml.recommender.selection import best
+from ml.recommender.signals import STARS
 from ml.recommender.similarity import similarities
 from ml.recommender.taste import Taste, UserTaste
 from ml.recommender.variety import POOL, vary
@@ -28,6 +29,7 @@ from ml.types import Bools, Doubles, Floats, Ints
 
 __all__ = ["FORMAT", "Chart", "Listing", "Ranking", "Recommender", "warm_up"]
 
+_STRATEGIES = ("popular", "content", "personal")  # for each basis that the kernel reports
 _HATED = 0.5  # the share of the scale below which a member would rather not watch a movie
 _HATRED = 20.0  # what the group's score loses for each fifth of the scale below that
 _NO_MEMBERS = np.empty((0, 0), np.float32)
@@ -92,18 +94,20 @@ class Recommender:
     ) -> Ranking:
         """The best allowed movies that are new to this person. A longer list starts the same."""
         scorer = self.scorer
-        user, person = scorer.read(history, discovery, genres)
+        length = max(count, POOL) if variety else count
+        basis, movies, numbers, because = scorer.rank(
+            history, allowed, length, discovery, genres, explained=True
+        )
         if variety:
-            ranked = scorer.rank(person, history, allowed, max(count, POOL))
-            movies, scores = vary(scorer, *ranked, variety, count)
-        else:
-            movies, scores = scorer.rank(person, history, allowed, count)
-        give = user.variances * user.weight
-        because = explain(scorer.tables, person, give, history.movies, history.stars, movies)
+            order, scores = vary(scorer, movies, numbers[0], variety, count)
+            movies, numbers, because = movies[order], numbers.take(order, axis=1), because[order]
+            numbers[0] = scores
+        if not self.has_stars:
+            numbers[1:] = np.nan
+        strategy = _STRATEGIES[basis]
         if scorer.by_stars:
-            scores += user.bias
-        strategy = self._strategy(history, person)
-        return Ranking(strategy, movies, scores, *self._estimate(user, movies), because)
+            strategy = "movie_means" if np.isnan(history.stars).all() else "predicted_rating"
+        return Ranking(strategy, movies, numbers[0], numbers[1], numbers[2], numbers[3], because)
 
     def recommend_group(
         self,
@@ -120,23 +124,21 @@ class Recommender:
         candidates = np.flatnonzero(unseen).astype(np.int32)
         total = np.zeros(len(candidates), np.float32)
         least = np.full_like(total, np.inf)
-        users, strategies = [], set()
-        for history in histories:
-            user, person = scorer.read(history, discovery)
-            signals = scoring.signals(scorer.tables, person, candidates)
-            total += np.einsum("ij,j->i", signals, person.weights)
-            np.minimum(least, signals[:, scoring.STARS] + user.bias, out=least)
-            users.append(user)
-            strategies.add(self._strategy(history, person))
+        users = [scorer.taste.solve(history) for history in histories]
+        for history, user in zip(histories, users, strict=True):
+            scores, signals, _ = scorer.assess(history, user.row, candidates, discovery)
+            total += scores
+            np.minimum(least, signals[:, STARS] + user.bias, out=least)
         shortfall = _HATED - (least - scorer.tables.lowest) / scorer.tables.width
         scores = total / len(histories) - self.has_stars * _HATRED * 5 * shortfall.clip(0)
         order = best(scores.astype(np.float32), max(count, POOL) if variety else count)
         movies, scores = candidates[order], scores[order]
         if variety:
-            movies, scores = vary(scorer, movies, scores, variety, count)
+            order, scores = vary(scorer, movies, scores, variety, count)
+            movies = movies[order]
         estimates = np.array([self._estimate(user, movies) for user in users])
         stars, low, high = estimates.mean(axis=0)
-        strategy = "popular" if strategies == {"popular"} else "group"
+        strategy = "group" if any(len(history.movies) for history in histories) else "popular"
         because = np.full((len(movies), REASONS), -1, np.int32)
         return Ranking(strategy, movies, scores, stars, low, high, because, estimates[:, 0].T)
 
@@ -157,7 +159,8 @@ class Recommender:
             return _listing(*chart_scores(self.scorer, name, tallies), allowed, count)
         strategy, scores = chart_scores(self.scorer, name, tallies)
         _, movies, scores = _listing(strategy, scores, allowed, max(count, POOL))
-        return Listing(strategy, *vary(self.scorer, movies, scores, 0.5, count))
+        order, scores = vary(self.scorer, movies, scores, 0.5, count)
+        return Listing(strategy, movies[order], scores)
 
     def predict(self, history: History, movies: Ints) -> Predictions:
         """Stars with an 80% range. A basis other than "personal" names what it fell back on."""
@@ -191,13 +194,6 @@ class Recommender:
         taste = self.scorer.taste
         return taste.predict(user, movies), *taste.range(user, movies)
 
-    def _strategy(self, history: History, person: scoring.Person) -> str:
-        if self.scorer.by_stars:
-            return "movie_means" if np.isnan(history.stars).all() else "predicted_rating"
-        if person.gains[scoring.RECENT] < 1e7 or person.taste[1:].any():
-            return "personal"
-        return "content" if person.profile.any() else "popular"
-
 
 def warm_up() -> None:
     """Compile every kernel that a request can reach, or load it from Numba's cache."""
@@ -205,6 +201,7 @@ def warm_up() -> None:
     recommender = Recommender.untrained(tallies, MovieFacts(np.ones(2, np.float32)), Scale())
     history = History(np.zeros(1, np.int32), np.ones(1, np.float32), np.zeros(1))
     recommender.recommend(history, np.ones(2, bool), 1)
+    recommender.recommend_group([history], np.ones(2, bool), 1)
 
 
 def _listing(strategy: str, scores: Floats | Doubles, allowed: Bools, count: int) -> Listing:

@@ -1,23 +1,25 @@
 """A model fitted to today's catalogue: the arrays that every kind of list is made from."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from ml.recommender import scoring
+from ml.recommender import kernels
 from ml.recommender.content import Content
 from ml.recommender.data import History, MovieFacts
 from ml.recommender.links import Interest
 from ml.recommender.model import Model
 from ml.recommender.popularity import Popularity
-from ml.recommender.scoring import LIKENESS, POPULARITY, STARS, Person, Tables
-from ml.recommender.taste import Taste, UserTaste
+from ml.recommender.signals import POPULARITY, Tables
+from ml.recommender.taste import Taste
 from ml.types import Bools, Floats, Ints
 
 _DISCOVERY = 2.5  # the weight that full discovery takes off popularity
 _NAMED_GENRE = 12.0  # what a named genre adds to the score of a movie that has no other
+_NO_WISHES = np.empty(0, np.float32)
 _UNSEEN = 0.5  # added to each count, so that its logarithm is finite
 
 
@@ -60,14 +62,11 @@ class Scorer:
             dtype=np.float32,
         )
         tables = Tables(
-            interest.long_term,
-            interest.next_up,
-            content.as_links(),
+            (interest.long_term[:], interest.next_up[:], content.as_links()[:]),
             (shares @ content.table).astype(np.float32),
-            taste.tables.rows,
             standing,
             weights,
-            popularity.clock,
+            *popularity.clock,
             float(taste.scale.low),
             float(taste.scale.high - taste.scale.low),
         )
@@ -81,28 +80,47 @@ class Scorer:
         """Whether this is a textbook model, whose lists go by predicted rating."""
         return self.taste.method != "auto"
 
-    def read(
-        self, history: History, discovery: float = 0.0, genres: Collection[str] = ()
-    ) -> tuple[UserTaste, Person]:
-        user = self.taste.solve(history)
-        person = scoring.read(self.tables, history.movies, history.stars, history.times, user.row)
-        if discovery or genres:
-            weights = person.weights
-            # A point of score is worth less where stars are the only signal.
-            unit = weights[STARS] * self.tables.width / 20 if self.by_stars else 1
-            weights[POPULARITY] -= discovery * _DISCOVERY * unit
-            weights[LIKENESS] = max(weights[LIKENESS], 1e-3 * bool(genres))
-            for column in self.content.genre_columns(genres):
-                person.profile[column] += _NAMED_GENRE * unit / weights[LIKENESS]
-        return user, person
+    @cached_property
+    def packed(self) -> kernels.Packed:
+        return tuple(self.tables), tuple(self.taste.tables)
+
+    def with_weights(self, weights: Floats) -> Self:
+        return replace(self, tables=self.tables._replace(weights=weights))
 
     def rank(
-        self, person: Person, history: History, allowed: Bools, count: int
-    ) -> tuple[Ints, Floats]:
-        left_out = history.movies
-        if len(history.dismissed):
-            left_out = np.concatenate([left_out, history.dismissed])
-        return scoring.rank(self.tables, person, allowed, left_out, count)
+        self,
+        history: History,
+        allowed: Bools,
+        count: int,
+        discovery: float = 0.0,
+        genres: Collection[str] = (),
+        explained: bool = False,
+    ) -> tuple[int, Ints, Floats, Ints]:
+        """See `kernels.recommend`."""
+        wishes = _NO_WISHES
+        if genres and (columns := self.content.genre_columns(genres)):
+            wishes = np.zeros(len(self.content.genres), np.float32)
+            wishes[columns] = _NAMED_GENRE * self._point
+        events = history.movies, history.stars, history.times
+        discount = discovery * _DISCOVERY * self._point
+        return kernels.recommend(
+            self.packed, events, history.dismissed, allowed, count, discount, wishes, explained
+        )
+
+    def assess(
+        self, history: History, user: Floats, movies: Ints, discovery: float = 0.0
+    ) -> tuple[Floats, Floats, Floats]:
+        """See `kernels.assess`. `user` is the history's [bias, θ...]."""
+        events = history.movies, history.stars, history.times
+        scores, signals, mix = kernels.assess(self.packed, events, user, movies)
+        if discovery:
+            scores -= discovery * _DISCOVERY * self._point * signals[:, POPULARITY]
+        return scores, signals, mix
+
+    @cached_property
+    def _point(self) -> float:
+        """What a point of the blend's score is worth here: less, where the score is in stars."""
+        return self.tables.width / 40 if self.by_stars else 1.0
 
 
 def _newest_year(years: Floats, watched: Floats) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.jit import kernel
+from ml.jit import inner, kernel
 from ml.types import Floats, Ints, Longs
 
 _LOW_BITS = 2**31 - 1
@@ -33,8 +33,8 @@ def best(scores: Floats, count: int) -> Ints:
     return chosen
 
 
-@kernel
-def _replace_top(heap: Longs, size: int, key: int) -> None:
+@inner
+def _replace_top(heap: Longs, size: int, key: np.int64) -> None:
     parent = 0
     while 2 * parent + 1 < size:
         child = 2 * parent + 1

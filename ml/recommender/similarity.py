@@ -3,6 +3,7 @@
 import numpy as np
 
 from ml.recommender.scorer import Scorer
+from ml.recommender.signals import TASTE_LENGTH
 from ml.types import Floats, Ints
 
 _AUDIENCE, _TASTE, _CONTENT, _FAME = 0.45, 0.25, 0.25, 0.05
@@ -25,7 +26,7 @@ def similarities(scorer: Scorer, movie: int) -> tuple[str, Floats]:
     if not len(partners):
         basis = "content" if scorer.content.lengths[movie] else "popular"
         return basis, scores / (_CONTENT + _FAME)
-    lengths = scorer.tables.standing[4]
+    lengths = scorer.tables.standing[TASTE_LENGTH]
     trust = watched / (watched + _TRUSTED_AT)
     cosines = np.einsum("ij,j->i", vectors, vectors[movie]) / (lengths * lengths[movie] + 1e-9)
     scores += _TASTE * trust[movie] * cosines

@@ -1,7 +1,7 @@
 """A rehearsal of training, on data with some events held out: it fits the weights, and reports."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -71,11 +71,11 @@ def judge(scorer: Scorer, split: Split, rng: np.random.Generator) -> Verdict:
             blend.fit_weights(examples.take(slice(1 - half, None, 2))) * units(scorer.taste.scale)
             for half in range(2)
         ]
-    scorers = [replace(scorer, tables=scorer.tables._replace(weights=half)) for half in halves]
+    scorers = [scorer.with_weights(half) for half in halves]
     everything = np.ones(len(scorer), bool)
     lists = {
         "model": [
-            scorer.rank(scorers[place % 2].read(trial.past)[1], trial.past, everything, TOP)[0]
+            scorers[place % 2].rank(trial.past, everything, TOP)[1]
             for place, trial in enumerate(ranked)
         ]
     }

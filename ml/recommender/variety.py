@@ -13,17 +13,17 @@ _STRENGTH = 2.0
 def vary(
     scorer: Scorer, movies: Ints, scores: Floats, variety: float, count: int
 ) -> tuple[Ints, Floats]:
-    """The first `count` of a list of at least POOL places, with their lowered scores."""
+    """The places to take first from a list of at least POOL, and their lowered scores."""
+    order, lowered = np.arange(len(movies), dtype=np.int32), scores.copy()
     if len(movies) < 2:
-        return movies[:count], scores[:count]
+        return order[:count], lowered[:count]
     pool, left = movies[:POOL], scores[:POOL].copy()
     penalties = likeness_table(scorer, pool).clip(0) ** 2
     penalties *= variety * _STRENGTH * (left[0] - left[-1])
-    movies, lowered = movies.copy(), scores.copy()
     worst = np.zeros_like(left)
     for place in range(min(count, len(pool))):
         pick = (left - worst).argmax()
-        movies[place], lowered[place] = pool[pick], left[pick] - worst[pick]
+        order[place], lowered[place] = pick, left[pick] - worst[pick]
         left[pick] = -np.inf
         np.maximum(worst, penalties[pick], out=worst)
-    return movies[:count], np.minimum.accumulate(lowered[:count])
+    return order[:count], np.minimum.accumulate(lowered[:count])

@@ -3,18 +3,18 @@
 import numpy as np
 
 from ml.recommender.data import Scale
-from ml.recommender.scoring import KINDS, SIGNALS, STARS
+from ml.recommender.signals import KINDS, LIKENESS, SIGNALS, STARS
 from ml.types import Floats
 
 # Rows follow KINDS and columns SIGNALS, with stars counted out of five.
 PRIOR = np.array(
     [
-        [0.5, 0.8, 3.0, 1.5, 1.0, 0.2, 0.0],
-        [0.5, 0.8, 3.0, 1.5, 0.2, 0.6, 0.4],
-        [0.3, 1.2, 3.0, 0.8, 0.5, 0.0, 0.0],
-        [0.3, 0.8, 3.0, 1.2, 0.0, 0.5, 0.4],
-        [1.2, 0.8, 3.0, 1.2, 0.4, 0.0, 0.0],
-        [1.0, 0.6, 3.0, 1.4, 0.0, 0.6, 0.3],
+        [0.5, 0.8, 1.0, 1.5, 1.0, 0.2, 0.0],
+        [0.5, 0.8, 1.0, 1.5, 0.2, 0.6, 0.4],
+        [0.3, 1.2, 1.0, 0.8, 0.5, 0.0, 0.0],
+        [0.3, 0.8, 1.0, 1.2, 0.0, 0.5, 0.4],
+        [1.2, 0.8, 1.0, 1.2, 0.4, 0.0, 0.0],
+        [1.0, 0.6, 1.0, 1.4, 0.0, 0.6, 0.3],
     ],
     np.float32,
 )
@@ -31,6 +31,7 @@ def stars_only() -> Floats:
     """The weights of a list that goes by predicted rating."""
     weights = np.zeros((len(KINDS), len(SIGNALS)), np.float32)
     weights[:, STARS] = 1
+    weights[:, LIKENESS] = 1e-6  # nothing, until a visitor names genres
     return weights
 
 
