@@ -54,7 +54,9 @@ def gather(scorer: Scorer, trials: Sequence[Trial], rng: np.random.Generator) ->
         chosen[: len(rivals)], stands_for[place, : len(rivals)] = rivals, 1
         liked = trial.hits[:_HITS]
         chosen[-_HITS:][: len(liked)], hits[place, : len(liked)] = liked, len(liked) ** -0.5
-        _, found, mixes[place] = scorer.assess(trial.past, scorer.taste.solve(trial.past).row, chosen)
+        _, found, mixes[place] = scorer.assess(
+            trial.past, scorer.taste.solve(trial.past).row, chosen
+        )
         signals[place] = found.T
     signals *= units(scorer.taste.scale)[:, None]
     signals -= signals[:, :, :1].copy()

@@ -16,6 +16,7 @@ from ml.types import Floats, Ints
 
 _ERAS = 12
 _ERA_WIDTH = 0.45  # in the logarithm of a movie's age: eras are shorter near the present
+_ERA_LIKENESS = 0.15
 
 _Entries = tuple[Ints, Ints, Floats]  # movies, columns, values
 
@@ -49,18 +50,19 @@ class Content:
     def genre_columns(self, names: Iterable[str]) -> list[int]:
         return [self.genres[name] for name in map(str.casefold, names) if name in self.genres]
 
-    def cosines(self, movie: int) -> Floats:
-        """How like this movie each movie is. One of which nothing is known is like none."""
+    def likeness(self, movie: int) -> Floats:
+        """How like this movie each movie is on paper, up to 1. Its era counts for little."""
         vector = np.zeros(self.table.shape[1], np.float32)
         span = slice(*self.table.indptr[movie : movie + 2])
         vector[self.table.indices[span]] = self.table.data[span]
-        cosines: Floats = self.table @ vector / (self.lengths * self.lengths[movie] + 1e-6)
-        return cosines
+        weighted = np.append(vector[:-_ERAS], _ERA_LIKENESS * vector[-_ERAS:])
+        likeness: Floats = self.table @ weighted / max(float(weighted @ vector), 1e-6)
+        return likeness.clip(max=1)
 
 
 def _genres(genres: Traits) -> _Entries:
     counts = np.bincount(genres.movie_of).astype(np.float32)
-    return genres.movie_of, genres.column_of, 1 / np.sqrt(counts[genres.movie_of])
+    return genres.movie_of, genres.column_of, np.reciprocal(np.sqrt(counts[genres.movie_of]))
 
 
 def _features(features: Traits, first_column: int) -> _Entries:

@@ -83,7 +83,7 @@ class Marks(NamedTuple):
     recall: Doubles
 
     @classmethod
-    def of(cls, lists: Sequence[Ints | Longs], trials: Sequence[Trial]) -> "Marks":
+    def of(cls, lists: Sequence[Ints], trials: Sequence[Trial]) -> "Marks":
         """Each trial must have a hit."""
         marks = np.zeros((2, len(trials)))
         for place, (movies, trial) in enumerate(zip(lists, trials, strict=True)):
@@ -94,7 +94,7 @@ class Marks(NamedTuple):
         return cls(*marks)
 
 
-def unseen_first(order: Ints | Longs, history: History) -> Ints | Longs:
+def unseen_first(order: Ints, history: History) -> Ints:
     """The top of one fixed order of movies, less those in this history."""
     top = order[: TOP + len(history.movies)]
     return top[~np.isin(top, history.movies)][:TOP]

@@ -1,113 +1,114 @@
-"""Interest: links from each movie to the few that its audience also chooses."""
+"""Interest: links from each movie to the few that its audience also chooses.
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+Each worker keeps the events of every nth movie, dealt from the most watched down so that all have
+the same work. The result does not depend on how many workers there are.
+"""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 from scipy.linalg import lapack
 
 from ml.recommender.data import Scale
 from ml.recommender.links import Interest, Links
-from ml.recommender.pairs import Trail, count_all_pairs, count_near_pairs, lay_trail
+from ml.recommender.pairs import Block, count_before, count_near
+from ml.recommender.selection import best
 from ml.recommender.timelines import Timelines, liked
 from ml.types import Floats, Ints
 from ml.workers import Blocks, Workers
 
-_RIDGE_MOVIES = (2500, 6000)  # the least and the most that the ridge regression covers
-_RIDGE_EVENTS = 20  # between those bounds, the events that earn a movie its place
-_RIDGE_PENALTY = 200.0
-_LONG_FADING = 0.99
-_NEAR_FADING = 0.88
-_NEAR_STEPS = 30
-_LONG_LINKS = 48
-_NEXT_LINKS = 96
-_AUDIENCE_LINKS = 48
+_RIDGE_MOVIES = 2500, 5000  # the least and the most that the ridge regression covers
+_RIDGE_PENALTY = 200.0  # at 100,000 events
+_RIDGE_REACH = 512
+_LONG_LINKS = 32
+
+_NEXT_FADING = 0.9 ** np.arange(1, 33)
+_ORDERED = 0.05  # unless time moves on at this share of events, "next" means any other
+_ANY_ORDER_FADING = np.full(129, 0.15)
+_NOT_LIKED = 0.3  # what a movie that was watched next and not liked counts for
+_NEXT_SAMPLED, _NEXT_LINKS = 2000, 96
+
+_AUDIENCE_FADING = 1 + 3 * 0.5 ** np.abs(np.arange(-256, 257))  # sequels are often rated together
+_AUDIENCE_SAMPLED, _AUDIENCE_LINKS = 300, 96
 
 
-class _Part(NamedTuple):
-    """One worker's job: every `stride`th row, from `first`."""
-
-    trail: Trail
-    likes: Floats
-    first: int
-    stride: int
-
-
-def fit_interest(
-    timelines: Timelines, movie_count: int, scale: Scale, workers: Workers
-) -> Interest:
-    trail = lay_trail(timelines, movie_count)
-    likes = np.where(liked(timelines.events.stars, scale), np.float32(1), np.float32(0.05))
-    stride = workers.threads
-    parts = workers.hold([_Part(trail, likes, first, stride) for first in range(stride)])
-    counts = np.diff(trail.place_starts)
-    # Dealt out from the most watched down, rows give every worker the same work.
+def fit_interest(timelines: Timelines, size: int, scale: Scale, workers: Workers) -> Interest:
+    """`size` is that of the catalogue."""
+    events = timelines.events
+    counts = np.bincount(events.movies, minlength=size).astype(np.float32)
     watched = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].astype(np.int32)
+    blocks = workers.hold(_deal(timelines, watched, size, workers.threads))
 
-    def near_links(count_pairs: Callable[..., Any]) -> Links:
-        partners, weights = zip(*parts.map(count_pairs, watched), strict=True)
-        return Links.of(watched, _interleave(partners), _interleave(weights), movie_count)
+    def near(worth: Floats, fading: NDArray[Any], *options: Any) -> tuple[Ints, Floats]:
+        found = blocks.map(count_near, events.movies, worth, fading.astype(np.float32), *options)
+        partners, weights = zip(*found, strict=True)
+        return _gathered(partners), _gathered(weights)
 
-    head = watched[: np.clip(np.count_nonzero(counts >= _RIDGE_EVENTS), *_RIDGE_MOVIES)]
-    return Interest(
-        long_term=_ridge_links(parts, head, movie_count),
-        next_up=near_links(_liked_next),
-        audience=near_links(_watched_near),
+    # How often each movie is soon followed by a like of another, as a share of its audience.
+    worth = np.where(liked(events.stars, scale), np.float32(1), np.float32(_NOT_LIKED))
+    moves_on = (events.times[1:] > events.times[:-1]) & (events.users[1:] == events.users[:-1])
+    ordered = moves_on.sum() > _ORDERED * (len(events) - len(timelines.lengths))
+    fading, before = (
+        (_NEXT_FADING, -1) if ordered else (_ANY_ORDER_FADING, len(_ANY_ORDER_FADING) // 2)
     )
+    partners, weights = near(
+        worth, fading, before, _NEXT_SAMPLED, (counts + 10) ** 0.2, 0 * counts, _NEXT_LINKS
+    )
+    next_up = Links.of(watched, partners, weights * (counts[watched, None] + 10) ** -0.9, size)
+
+    # The share of another movie's audience that watched this one, shrunk where that is small.
+    worth[:] = 1
+    before, shrinkage = len(_AUDIENCE_FADING) // 2, 4 + counts / 15
+    partners, weights = near(
+        worth, _AUDIENCE_FADING, before, _AUDIENCE_SAMPLED, counts, shrinkage, _AUDIENCE_LINKS
+    )
+    audience = Links.of(watched, partners, weights, size)
+    return Interest(_ridge_links(blocks, timelines, watched, size), next_up, audience)
 
 
-def _ridge_links(parts: Blocks, head: Ints, movie_count: int) -> Links:
+def _deal(timelines: Timelines, watched: Ints, size: int, parts: int) -> list[Block]:
+    edges, movies = timelines.starts.astype(np.int32), timelines.events.movies
+    places = np.arange(len(movies), dtype=np.int32)
+    by_movie = sparse.csr_array((places, movies, edges), (len(edges) - 1, size)).tocsc()
+    blocks = []
+    for part in range(parts):
+        dealt = watched[part::parts].copy()
+        own = by_movie[:, dealt]
+        starts, users = own.indptr.astype(np.int64), own.indices.astype(np.int32, copy=False)
+        blocks.append(Block(dealt, starts, own.data, users, edges))
+    return blocks
+
+
+def _ridge_links(blocks: Blocks, timelines: Timelines, watched: Ints, size: int) -> Links:
     """EASE (Steck 2019): each movie regressed on all the others, from one matrix inverse."""
-    gram = _interleave(tuple(parts.map(_half_gram, head)))
-    gram += gram.T
-    gram[np.diag_indices(len(head))] += _RIDGE_PENALTY
-    factor, _ = lapack.spotrf(gram.T, overwrite_a=True)
-    weights, _ = lapack.spotri(factor, overwrite_c=True)
-    weights += weights.T
-    weights = weights.T
-    weights /= np.diag(weights) / -2
-    np.fill_diagonal(weights, 0)
-    kept = min(_LONG_LINKS, len(head))
-    strongest = np.argpartition(weights, -kept, axis=1)[:, -kept:]
-    return Links.of(head, head[strongest], np.take_along_axis(weights, strongest, 1), movie_count)
-
-
-def _half_gram(part: _Part, head: Ints) -> Floats:
-    trail = part.trail
-    column_of = np.full(len(trail.place_starts), len(head), np.int32)
+    movies = timelines.events.movies
+    head = watched[: int(np.clip(2 * np.sqrt(len(movies)), *_RIDGE_MOVIES))]
+    column_of = np.full(size, len(head), np.int32)
     column_of[head] = np.arange(len(head))
-    steps = trail.steps - trail.stretch_starts.astype(np.int32)[trail.stretch_of]
-    rises = (np.float32(_LONG_FADING) ** -np.arange(steps.max() + 1, dtype=np.float32))[steps]
-    rows = head[part.first :: part.stride].copy()
-    return count_all_pairs(trail, rows, column_of[trail.movies], len(head) + 1, rises)[:, :-1]
+    gram = _gathered(blocks.map(_half_gram, column_of[movies], len(head)))
+    gram += gram.T
+    gram[np.diag_indices(len(head))] += _RIDGE_PENALTY * (len(movies) / 1e5) ** 0.25
+    factor, _ = lapack.spotrf(gram.T, overwrite_a=True)
+    weights = lapack.spotri(factor, overwrite_c=True)[0].T
+    diagonal = weights.diagonal().copy()
+    weights += weights.T
+    weights /= -diagonal
+    kept = min(_LONG_LINKS, len(head))
+    strongest = np.array([best(row, kept) for row in weights])
+    return Links.of(head, head[strongest], np.take_along_axis(weights, strongest, 1), size)
 
 
-def _liked_next(part: _Part, movies: Ints) -> tuple[Ints, Floats]:
-    """How often each movie is followed by a like of another, as a share of its audience."""
-    later = _NEAR_FADING ** np.arange(1, _NEAR_STEPS + 1)
-    fading = np.concatenate([0 * later, [0.5], later], dtype=np.float32)
-    counts = np.diff(part.trail.place_starts).astype(np.float32)
-    rows = movies[part.first :: part.stride].copy()
-    worth = part.likes * part.trail.shares
-    partners, sums = count_near_pairs(
-        part.trail, rows, worth, fading, np.ones_like(counts), _NEXT_LINKS
-    )
-    return partners, sums * (counts[rows, None] + 10) ** -0.7
+def _half_gram(block: Block, columns: Ints, width: int) -> Floats:
+    rows = np.count_nonzero(columns[block.places[block.starts[:-1]]] < width)
+    return count_before(block, int(rows), columns, width + 1, _RIDGE_REACH)[:, :-1]
 
 
-def _watched_near(part: _Part, movies: Ints) -> tuple[Ints, Floats]:
-    """The cosine between two movies' audiences, shrunk where either is small."""
-    fading = (_NEAR_FADING ** np.abs(np.arange(-_NEAR_STEPS, _NEAR_STEPS + 1))).astype(np.float32)
-    discounts = (np.diff(part.trail.place_starts).astype(np.float32) + 10) ** -0.5
-    rows = movies[part.first :: part.stride].copy()
-    partners, sums = count_near_pairs(
-        part.trail, rows, part.trail.shares, fading, discounts, _AUDIENCE_LINKS
-    )
-    return partners, sums * discounts[rows, None]
-
-
-def _interleave(parts: tuple[Any, ...]) -> Any:
+def _gathered(parts: Iterable[NDArray[Any]]) -> NDArray[Any]:
     """Undo the dealing out of rows."""
+    parts = list(parts)
     whole = np.empty((sum(map(len, parts)), parts[0].shape[1]), parts[0].dtype)
     for first, part in enumerate(parts):
         whole[first :: len(parts)] = part

@@ -49,7 +49,7 @@ def recommend(
     listed, scores = search.search(tables, person, taste.rows, user, bounds, count)
 
     predicted = taste_kernels.predict_stars(taste, user, listed)
-    low, high = taste_kernels.predict_ranges(taste, user, variances, np.float64(weight), listed)
+    low, high = taste_kernels.predict_ranges(taste, user, variances, weight, listed)
     numbers = np.zeros((4, len(listed)), np.float32)
     because = np.empty((len(listed), reasons.REASONS), np.int32)
     for place in range(len(listed)):

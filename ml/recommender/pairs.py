@@ -1,7 +1,7 @@
 """Pair counts: how often two movies stand near each other in somebody's history.
 
-A count fades with the number of steps between the two. Events with the same time, or with none,
-stand at the same step, so data without dates gives plain counts of who watched both.
+A count looks only so many events each way, so the work for an event is bounded however long the
+history is. Events with one time stand in random order, which samples their pairs evenly.
 """
 
 from typing import NamedTuple
@@ -10,107 +10,85 @@ import numpy as np
 
 from ml.jit import kernel
 from ml.recommender.selection import best
-from ml.recommender.timelines import Timelines
 from ml.types import Floats, Ints, Longs
 
-_STRETCH = 512  # a longer history counts as several, which bounds the work for an event
-_CROWD = 8.0  # more events than this at one step share the weight of this many
 
-
-class Trail(NamedTuple):
-    """All histories end to end, with an index of the places at which each movie stands."""
+class Block(NamedTuple):
+    """Some movies' events: those of movies[r] are places[starts[r] : starts[r + 1]]."""
 
     movies: Ints
-    steps: Ints  # the place of the first event with the same user and time
-    shares: Floats
-    stretch_of: Ints
-    stretch_starts: Longs
-    place_starts: Longs  # movie m stands at places[place_starts[m] : place_starts[m + 1]]
-    places: Ints
-
-
-def lay_trail(timelines: Timelines, movie_count: int) -> Trail:
-    events = timelines.events
-    pieces = -(-timelines.lengths // _STRETCH)
-    user_of = np.repeat(np.arange(len(pieces)), pieces)
-    piece = np.arange(len(user_of)) - (np.cumsum(pieces) - pieces)[user_of]
-    firsts = timelines.starts[user_of] + timelines.lengths[user_of] * piece // pieces[user_of]
-    stretch_starts = np.append(firsts, len(events))
-    stretch_of = np.repeat(np.arange(len(firsts), dtype=np.int32), np.diff(stretch_starts))
-
-    moves_on = np.append(True, events.times[1:] != events.times[:-1]) & ~np.isnan(events.times)
-    moves_on[firsts] = True
-    step_starts = np.flatnonzero(moves_on).astype(np.int32)
-    crowds = np.diff(step_starts, append=np.int32(len(events)))
-    shares = np.minimum(1, _CROWD / crowds, dtype=np.float32)
-
-    places = events.movies.astype(np.int64) << 32
-    places |= np.arange(len(events), dtype=np.int32)
-    places.sort()
-    return Trail(
-        events.movies,
-        np.repeat(step_starts, crowds),
-        np.repeat(shares, crowds),
-        stretch_of,
-        stretch_starts,
-        np.append(0, np.cumsum(np.bincount(events.movies, minlength=movie_count))),
-        places.astype(np.int32),
-    )
+    starts: Longs
+    places: Ints  # among all histories, laid end to end
+    users: Ints  # whose history holds each place
+    edges: Ints  # where each user's history starts
 
 
 @kernel
-def count_all_pairs(trail: Trail, rows: Ints, columns: Ints, width: int, rises: Floats) -> Floats:
-    """Half of the faded count of each pair: row r counts the events up to those of movie rows[r].
+def count_before(block: Block, rows: int, columns: Ints, width: int, reach: int) -> Floats:
+    """For the block's first movies, the count of each column among the events up to theirs.
 
-    `columns` holds each event's column, and `rises` its fading as a rising power, so that the
-    fading between two events is a ratio.
+    An event counts less the further back it lies, down to nothing at `reach`. Added to its
+    transpose, the whole table is a Gram matrix: this fading keeps it positive definite.
     """
-    counts = np.zeros((len(rows), width), np.float32)
-    for row, movie in enumerate(rows):
+    counts = np.zeros((rows, width), np.float32)
+    step = np.float32(1 / reach)
+    for row in range(rows):
         sums = counts[row]
-        for index in range(trail.place_starts[movie], trail.place_starts[movie + 1]):
-            place = trail.places[index]
-            fall = np.float32(1) / rises[place]
+        for event in range(block.starts[row], block.starts[row + 1]):
+            place = block.places[event]
             sums[columns[place]] += np.float32(0.5)
-            first = trail.stretch_starts[trail.stretch_of[place]]
+            first = max(block.edges[block.users[event]], place - reach)
+            worth = np.float32(1) - step * np.float32(place - first)
             for other in range(np.uint64(first), np.uint64(place)):
-                sums[np.uint32(columns[other])] += fall * rises[other]
+                sums[np.uint32(columns[other])] += worth
+                worth += step
     return counts
 
 
 @kernel
-def count_near_pairs(
-    trail: Trail, rows: Ints, worth: Floats, fading: Floats, discounts: Floats, keep: int
+def count_near(
+    block: Block,
+    movies: Ints,
+    worth: Floats,
+    fading: Floats,
+    before: int,
+    sampled: int,
+    divisors: Floats,
+    shrinkage: Floats,
+    keep: int,
 ) -> tuple[Ints, Floats]:
-    """For each movie of `rows`, the `keep` highest counts of other movies, each discounted.
+    """For each of the block's movies i, the `keep` partners j with the highest count / divisor.
 
-    An event adds its `worth` times its `fading`, whose middle entry stands for the same step and
-    whose later entries for later steps. Unused slots have a count of zero.
+    An event counts its `worth` times `fading`, whose first entry stands for `before` events
+    earlier. The divisor is divisors[j] + shrinkage[i]. A movie with over `sampled` events is
+    estimated from that many. Unused slots have a weight of zero.
     """
-    reach = len(fading) // 2
-    partners = np.zeros((len(rows), keep), np.int32)
-    counts = np.zeros((len(rows), keep), np.float32)
-    sums = np.zeros(len(discounts), np.float32)
-    met = np.empty(len(discounts) + 1, np.int32)
-    for row, movie in enumerate(rows):
-        found = 0
-        for index in range(trail.place_starts[movie], trail.place_starts[movie + 1]):
-            place = trail.places[index]
-            stretch, step = trail.stretch_of[place], trail.steps[place]
-            first = step if fading[0] == 0 else max(trail.stretch_starts[stretch], step - reach)
-            for other in range(np.uint64(first), np.uint64(trail.stretch_starts[stretch + 1])):
-                ahead = trail.steps[other] - step
-                if ahead > reach:
-                    break
-                partner = np.uint32(trail.movies[other])
-                amount = worth[other] * fading[np.uint32(max(ahead + reach, 0))]
-                met[found] = partner
-                found += (sums[partner] == 0) & (amount > 0)
-                sums[partner] += amount
-        scores = np.empty(found, np.float32)
+    partners = np.zeros((len(block.movies), keep), np.int32)
+    weights = np.zeros((len(block.movies), keep), np.float32)
+    sums, scores = np.zeros(len(divisors), np.float32), np.zeros(len(divisors), np.float32)
+    met = np.empty(len(divisors) + 1, np.int32)
+    for row in range(len(block.movies)):
+        movie, events = block.movies[row], block.starts[row + 1] - block.starts[row]
+        taken, found = min(events, sampled), 0
+        sums[movie] = 1  # so that it never meets itself
+        for sample in range(taken):
+            event = block.starts[row] + sample * events // taken
+            origin = block.places[event] - before
+            first, end = (
+                max(block.edges[block.users[event]], origin),
+                min(block.edges[block.users[event] + 1], origin + len(fading)),
+            )
+            for other in range(np.uint64(first), np.uint64(end)):
+                partner = np.uint32(movies[other])
+                met[np.uint32(found)] = partner
+                found += sums[partner] == 0
+                sums[partner] += worth[other] * fading[np.uint32(np.int64(other) - origin)]
+        sums[movie] = 0
         for slot in range(found):
-            scores[slot] = -np.inf if met[slot] == movie else sums[met[slot]] * discounts[met[slot]]
+            scores[slot] = sums[met[slot]] / (divisors[met[slot]] + shrinkage[movie])
             sums[met[slot]] = 0
-        for rank, slot in enumerate(best(scores, keep)):
-            partners[row, rank], counts[row, rank] = met[slot], scores[slot]
-    return partners, counts
+        order = best(scores[:found], keep)
+        for rank in range(len(order)):
+            partners[row, rank] = met[order[rank]]
+            weights[row, rank] = scores[order[rank]] * events / taken
+    return partners, weights

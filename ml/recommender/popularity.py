@@ -34,8 +34,8 @@ class Popularity(NamedTuple):
 
     @classmethod
     def fit(cls, events: Events, movie_count: int) -> "Popularity":
-        counts = np.tile(np.bincount(events.movies, minlength=movie_count), (3, 1))
-        counts = counts.astype(np.float32)
+        counts = np.empty((3, movie_count), np.float32)
+        counts[:] = np.bincount(events.movies, minlength=movie_count)
         times = events.times[~np.isnan(events.times)]
         if len(times) < _LEAST_EVENTS:
             return cls(counts, Clock())

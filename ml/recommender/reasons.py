@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.jit import inner
+from ml.jit import inner, subroutine
 from ml.recommender.signals import LIKENESS, RECENT, STARS, Person, Tables, squash
 from ml.recommender.timelines import LIKED
 from ml.types import Floats, Ints
@@ -85,7 +85,7 @@ def by_likeness(
             vector[columns[entry]] = 0
 
 
-@inner
+@subroutine
 def _offer(reasons: Ints, lifts: Floats, place: np.int32, movie: np.int32) -> None:
     """Put this movie among a row's reasons, if the lift in hand earns it a place."""
     lift, lifts[place, REASONS] = lifts[place, REASONS], 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.jit import inner, kernel
+from ml.jit import subroutine, kernel
 from ml.types import Floats, Ints, Longs
 
 _LOW_BITS = 2**31 - 1
@@ -33,7 +33,7 @@ def best(scores: Floats, count: int) -> Ints:
     return chosen
 
 
-@inner
+@subroutine
 def _replace_top(heap: Longs, size: int, key: np.int64) -> None:
     parent = 0
     while 2 * parent + 1 < size:

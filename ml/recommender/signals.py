@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ml.jit import inner
+from ml.jit import inner, subroutine
 from ml.types import Doubles, Floats, Ints, Longs
 
 SIGNALS = ("long_term", "recent", "likeness", "stars", "popularity", "slow_trend", "fast_trend")
@@ -111,7 +111,7 @@ def read(tables: Tables, movies: Ints, stars: Floats, times: Doubles) -> Person:
     return Person(pulls, sums, profile, gains, mix, weights)
 
 
-@inner
+@subroutine
 def squash(value: np.float32) -> np.float32:
     """Nearly ±log(1 + |value|), read off the float's bits so that loops over it are vectorised."""
     bits = np.float32(np.float32(1) + abs(value)).view(np.int32)

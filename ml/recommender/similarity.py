@@ -6,8 +6,9 @@ from ml.recommender.scorer import Scorer
 from ml.recommender.signals import TASTE_LENGTH
 from ml.types import Floats, Ints
 
-_AUDIENCE, _TASTE, _CONTENT, _FAME = 0.45, 0.25, 0.25, 0.05
-_TRUSTED_AT = 5  # the events at which a movie's vector counts half
+_AUDIENCE, _TASTE, _CONTENT = 0.45, 0.15, 0.4
+_FAME = 0.05
+_TRUSTED_AT = 2  # the events at which a movie keeps half of its score
 
 
 def similarities(scorer: Scorer, movie: int) -> tuple[str, Floats]:
@@ -20,18 +21,18 @@ def similarities(scorer: Scorer, movie: int) -> tuple[str, Floats]:
             distances[taste.counts[:size] == 0] = 1e9  # such a movie has no vector of its own
         return "distance", 1 / (1 + distances)
 
-    scores = _CONTENT * scorer.content.cosines(movie)
-    scores += _FAME * np.log1p(watched) / np.log(2 + watched.max())
-    partners, overlaps = scorer.interest.audience.row(movie)
+    scores = _CONTENT * scorer.content.likeness(movie)
+    partners, shares = scorer.interest.audience.row(movie)
     if not len(partners):
+        scores += _FAME * np.log1p(watched) / np.log(2 + watched.max())
         basis = "content" if scorer.content.lengths[movie] else "popular"
         return basis, scores / (_CONTENT + _FAME)
     lengths = scorer.tables.standing[TASTE_LENGTH]
-    trust = watched / (watched + _TRUSTED_AT)
+    trust = (watched + 0.5) / (watched + _TRUSTED_AT + 1)
     cosines = np.einsum("ij,j->i", vectors, vectors[movie]) / (lengths * lengths[movie] + 1e-9)
-    scores += _TASTE * trust[movie] * cosines
-    scores[partners] += _AUDIENCE * np.sqrt(overlaps / overlaps.max())
-    return "audience", scores * trust**0.5
+    scores += _TASTE * trust[movie] * cosines.clip(0) ** 3
+    scores[partners] += _AUDIENCE * trust[movie] * shares / shares[0]
+    return "audience", scores * trust
 
 
 def likeness_table(scorer: Scorer, movies: Ints) -> Floats:

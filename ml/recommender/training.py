@@ -20,7 +20,7 @@ from ml.recommender.scorer import Scorer
 from ml.recommender.taste import fit_taste
 from ml.recommender.timelines import Timelines
 from ml.recommender.validation import Verdict, judge, rehearsal_split
-from ml.types import Floats, Progress, silent
+from ml.types import Floats, Progress, part_of, silent
 from ml.workers import Workers, open_workers
 
 _LEAST_TO_REHEARSE = 300  # events
@@ -56,7 +56,7 @@ def train(
     verdict = Verdict(task.prior_weights())
     if len(events) >= _LEAST_TO_REHEARSE:
         split = rehearsal_split(timelines, rng)
-        rehearsing = _part(progress, 0.05, 0.3, "validating")
+        rehearsing = part_of(progress, 0.05, 0.3, "validating")
         if split.train.any():
             with open_workers() as workers:
                 model = task.fit(split.timelines.keep(split.train), verdict, workers, rehearsing)
@@ -64,7 +64,7 @@ def train(
             with threadpool_limits(1):
                 verdict = judge(Scorer.open(model, facts), split, rng)
     with open_workers(cluster) as workers:
-        model = task.fit(timelines, verdict, workers, _part(progress, 0.4, 1))
+        model = task.fit(timelines, verdict, workers, part_of(progress, 0.4, 1))
 
     artifact, taste = model.to_artifact(), model.taste.description
     chosen = {name: taste.get(name, asked) for name, asked in asdict(options).items()}
@@ -101,7 +101,7 @@ class _Task:
     ) -> Model:
         events, size, method = timelines.events, len(self.facts), self.options.method
         taste = fit_taste(
-            events, self.facts, self.scale, self.options, workers, _part(progress, 0, 0.5)
+            events, self.facts, self.scale, self.options, workers, part_of(progress, 0, 0.5)
         )
         interest = Interest.none()
         if method == "auto":
@@ -109,8 +109,3 @@ class _Task:
             interest = fit_interest(timelines, size, self.scale, workers)
         progress(0.95, "counting trends")
         return Model(taste, interest, Popularity.fit(events, size), verdict.weights)
-
-
-def _part(progress: Progress, start: float, end: float, name: str = "") -> Progress:
-    """The progress of one part of the work."""
-    return lambda fraction, step: progress(start + fraction * (end - start), name or step)

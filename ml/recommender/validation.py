@@ -19,7 +19,7 @@ from ml.recommender.evaluation import (
 from ml.recommender.scorer import Scorer
 from ml.recommender.timelines import Timelines
 from ml.recommender.weights import units
-from ml.types import Doubles, Floats, Ints, Longs
+from ml.types import Doubles, Floats, Ints
 
 _MOST_EVENTS = 1_200_000  # above this, the rehearsal takes a sample of the users
 _MOST_TRIALS = 5000
@@ -73,7 +73,7 @@ def judge(scorer: Scorer, split: Split, rng: np.random.Generator) -> Verdict:
         ]
     scorers = [scorer.with_weights(half) for half in halves]
     everything = np.ones(len(scorer), bool)
-    lists = {
+    lists: dict[str, list[Ints]] = {
         "model": [
             scorers[place % 2].rank(trial.past, everything, TOP)[1]
             for place, trial in enumerate(ranked)
@@ -124,7 +124,7 @@ def _squared_errors(scorer: Scorer, means: Doubles, trials: Sequence[Trial]) -> 
     return {name: (guess - stars)[rated].astype(float) ** 2 for name, guess in guesses.items()}
 
 
-def _coverage(lists: Sequence[Ints | Longs], scorer: Scorer) -> float:
+def _coverage(lists: Sequence[Ints], scorer: Scorer) -> float:
     """The share of the watched movies that some list shows."""
     watched = scorer.popularity.watched > 0
     return float(watched[np.unique(np.concatenate(lists))].sum() / watched.sum())
