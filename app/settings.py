@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     rating_max: FiniteFloat = 5
     auto_train: bool = True
     dask_scheduler: str | None = None
+    movielens_url: str = "https://files.grouplens.org/datasets/movielens"
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"

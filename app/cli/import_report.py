@@ -62,5 +62,7 @@ def _show_unmatched(films: list[Unmatched]) -> None:
 
 
 def _candidate(movie: Candidate) -> str:
-    facts = ", ".join(str(fact) for fact in (movie.year, movie.imdb_id) if fact)
+    facts = ", ".join(
+        str(fact) for fact in (movie.year, "/".join(movie.genres), movie.imdb_id) if fact
+    )
     return f"{movie.id}: {movie.title}" + (f" ({facts})" if facts else "")

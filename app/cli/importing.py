@@ -1,18 +1,31 @@
 """`matinee import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app.cli import recommending
 from app.cli.terminal import progress_bar, say
+from app.errors import Invalid
+
+if TYPE_CHECKING:
+    from app.db.database import Database
+    from app.imports.schemas import ImportOptions
+    from app.settings import Settings
 
 Column = Annotated[str | None, typer.Option(metavar="NAME", help="Its name, or its number from 1.")]
 
 
 def import_files(
-    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders or zips.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Files, folders, zips, or movielens:EDITION."),
+    ],
     user: Annotated[str | None, typer.Option(metavar="ID", help="Whose export it is.")] = None,
+    recommend: Annotated[
+        bool, typer.Option("--recommend", help="Then train, and print that user's list.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and store nothing.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     prefix: Annotated[str, typer.Option(help="Put before the files' user and movie ids.")] = "",
@@ -58,9 +71,42 @@ def import_files(
         rating_column=rating_column,
         time_column=time_column,
     )
-    with opened() as (database, settings), progress_bar() as progress:
-        report = import_paths(database, settings, [*map(Path, paths)], options, progress)
+    if recommend and (not user or dry_run or as_json):
+        raise Invalid("--recommend needs --user, and goes with neither --dry-run nor --json.")
+    with opened() as (database, settings):
+        found = _find_paths(database, settings, paths, options)
+        with progress_bar() as progress:
+            report = import_paths(database, settings, found, options, progress)
     if as_json:
         say(report.model_dump_json(indent=2, ensure_ascii=True))
     else:
         show_report(report)
+    if recommend and user:
+        say()
+        recommending.train()
+        say()
+        recommending.recommend(user, limit=20)
+
+
+def _find_paths(
+    database: "Database", settings: "Settings", arguments: list[str], options: "ImportOptions"
+) -> list[Path]:
+    """Download the edition of MovieLens that the arguments name, once the rest look right."""
+    from app.imports import movielens
+    from app.imports.service import check_paths
+
+    named = [each for each in arguments if each.startswith(movielens.SCHEME)]
+    paths = [Path(each) for each in arguments if each not in named]
+    if not named:
+        return paths
+    if len(named) > 1:
+        raise Invalid("Import one edition of MovieLens at a time, each with its own --prefix.")
+    edition = movielens.edition_named(named[0])
+    check_paths(paths, options)
+    movielens.check_ids_are_free(database, edition, options.prefix)
+    say(movielens.TERMS + "\n", err=True)
+    with progress_bar() as progress:
+        archive = movielens.download(settings, edition, progress)
+    if not options.dry_run:
+        movielens.claim_ids(database, edition, options.prefix)
+    return [archive, *paths]

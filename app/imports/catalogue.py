@@ -1,7 +1,7 @@
 """What an import does to the catalogue, worked out in memory before anything is stored."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, get_type_hints
 
@@ -95,6 +95,12 @@ class CataloguePlan:
         with self._database.connect() as connection:
             stored = find_movies(connection, [each for each in ids if is_id(each)])
         return {each for each in ids if each in stored or each in self.listed}
+
+    def genres_of(self, ids: Collection[str]) -> dict[str, list[str]]:
+        with self._database.connect() as connection:
+            query = select(*movies.c["id", "genres"]).where(among(connection, movies.c.id, ids))
+            stored = dict(connection.execute(query).all())
+        return {each: self.listed.get(each, {}).get("genres", stored.get(each, [])) for each in ids}
 
     @cached_property
     def matcher(self) -> Matcher:

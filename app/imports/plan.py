@@ -109,7 +109,7 @@ def _our_scale(database: Database, settings: Settings, exported: Scale | None) -
 
 
 def _their_scale(source: Source, options: ImportOptions, exported: Scale | None) -> Scale | None:
-    if top := options.out_of or source.top:
+    if top := (source.is_personal and source.top) or options.out_of or source.top:
         return Scale(0, top)
     return exported if source.origin == "Matinee" else None
 

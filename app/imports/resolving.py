@@ -69,7 +69,12 @@ class Resolver:
         """The ones that a person can settle come first."""
         films = self._unmatched.values()
         ordered = sorted(films, key=lambda film: (film.why != "ambiguous", not film.candidates))
-        return ordered[: limits.REPORT_ITEMS]
+        del ordered[limits.REPORT_ITEMS :]
+        candidates = [movie for film in ordered for movie in film.candidates]
+        genres = self._plan.genres_of({movie.id for movie in candidates})
+        for movie in candidates:
+            movie.genres = genres[movie.id]
+        return ordered
 
     def notes(self) -> list[str]:
         notes = [f"No row is '{film}', so its match was not used." for film in sorted(self._unused)]

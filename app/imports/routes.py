@@ -2,7 +2,7 @@ import asyncio
 from typing import Annotated, Any
 
 from fastapi import Form, UploadFile
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from app import limits
 from app.http.dependencies import DatabaseDep
@@ -17,6 +17,12 @@ router = api_router("Imports and exports")
 
 class ImportForm(ImportOptions):
     file: list[UploadFile] = Field(description="A file or a zip. Repeat it to send several.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A page's form sends the fields that were left empty too."""
+        return {name: value for name, value in fields.items() if value not in ("", [""])}
 
 
 class ImportJob(Job[Report]):

@@ -60,7 +60,7 @@ def _wrong_scale(events: Events, scale: Scale, outside: int, is_ours: bool) -> s
     low, high = events.stars.min(), events.stars.max()
     top = next((each for each in (5, 10, 20, 100) if each >= high), high)
     advice = []
-    if high > scale.high:
+    if high > scale.high and not (events.source.is_personal and events.source.top):
         advice.append(f"set {option('out_of')} to {top:g} to convert them")
     if is_ours:
         settings = [f"MATINEE_RATING_MIN={low:g}"] if low < scale.low else []

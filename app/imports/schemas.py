@@ -1,4 +1,4 @@
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -21,9 +21,14 @@ def _check_match(match: str) -> str:
     return match
 
 
+def _optional(**details: Any) -> Any:
+    """With no example, /docs would fill the field with the word "string"."""
+    return Field(None, examples=[""], **details)
+
+
 class ImportOptions(Input):
-    user_id: IdText | None = Field(
-        None, description="Whose export it is, for a file with no column of users."
+    user_id: IdText | None = _optional(
+        description="Whose export it is, for a file with no column of users."
     )
     dry_run: bool = Field(False, description="Give the report, and store nothing.")
     prefix: Annotated[str, AfterValidator(_check_prefix)] = Field(
@@ -35,20 +40,21 @@ class ImportOptions(Input):
     match: list[Annotated[Text, AfterValidator(_check_match)]] = Field(
         [],
         max_length=limits.REPORT_ITEMS,
+        examples=[[]],
         description="Settle an unmatched film, as in `Emma (1996)=838`.",
     )
-    out_of: float | None = Field(
-        None, gt=0, description="The top of the file's scale, to convert its ratings from."
+    out_of: float | None = _optional(
+        gt=0, description="The top of the file's scale, to convert its ratings from."
     )
-    date_order: Literal["day-first", "month-first"] | None = Field(
-        None, description="How to read 01/02/2024, where the other dates do not show it."
+    date_order: Literal["day-first", "month-first"] | None = _optional(
+        description="How to read 01/02/2024, where the other dates do not show it."
     )
-    mark: Mark | None = Field(None, description="Store the rows as this mark, not as ratings.")
-    user_column: Text | None = Field(None, description=_COLUMN)
-    movie_column: Text | None = Field(None, description=_COLUMN)
-    title_column: Text | None = Field(None, description=_COLUMN)
-    rating_column: Text | None = Field(None, description=_COLUMN)
-    time_column: Text | None = Field(None, description=_COLUMN)
+    mark: Mark | None = _optional(description="Store the rows as this mark, not as ratings.")
+    user_column: Text | None = _optional(description=_COLUMN)
+    movie_column: Text | None = _optional(description=_COLUMN)
+    title_column: Text | None = _optional(description=_COLUMN)
+    rating_column: Text | None = _optional(description=_COLUMN)
+    time_column: Text | None = _optional(description=_COLUMN)
 
 
 def option(name: str) -> str:
@@ -76,6 +82,7 @@ class Candidate(Output):
     id: str
     title: str
     year: int | None
+    genres: list[str] = Field([])
     imdb_id: str | None
 
 

@@ -11,6 +11,7 @@ from app.files.file import File, files_at, unpack
 from app.files.uploads import join_uploads, split_uploads
 from app.imports.plan import make_plan
 from app.imports.schemas import ImportOptions, Report
+from app.imports.sources import find_sources
 from app.imports.writing import Writer
 from app.jobs import service as jobs
 from app.jobs.leases import RunningJob
@@ -38,6 +39,12 @@ def import_paths(
     if job.status != "succeeded":
         raise Unavailable("The import was cancelled or lost the database. Run it again to finish.")
     return Report.model_validate(job.result)
+
+
+def check_paths(paths: Sequence[Path], options: ImportOptions) -> None:
+    """Raise at once what an import would about what these files are."""
+    if paths:
+        find_sources([file for path in paths for file in files_at(path)], options)
 
 
 def start_import(

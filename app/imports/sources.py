@@ -21,6 +21,7 @@ _SIDE_FOLDERS = {"deleted", "orphaned", "likes", "lists"}  # in a Letterboxd exp
 _SIDE_FILES = re.compile(r"readme.*|licen[cs]e|checksums|tags|genome-.*|users\.dat")
 _LETTERBOXD_FILES = re.compile(r"ratings|diary|watched|watchlist")
 _CATALOGUE_FILES = re.compile(r"(movies?|items?|catalog(ue)?|links)\b|u\.item")
+_MOVIELENS_FOLDERS = re.compile(r"ml-(latest.*|\d+[km].*)")
 _HISTORY_FILES = re.compile(r"watched|history|seen|view")
 _FILM_ROLES = {"movie", "title", "imdb_id", "tmdb_id"}
 _COLUMNS_OF_100K = 24
@@ -64,9 +65,13 @@ def find_sources(files: Sequence[File], options: ImportOptions) -> list[Source]:
             refusals.append(f" {refusal}")
     if not sources:
         raise Invalid("No file here holds ratings or movies." + "".join(refusals[:1]))
-    if any(source.origin == "MovieLens" and source.holds == "movies" for source in sources):
-        return [replace(each, top=each.top or _movielens_top(each)) for each in sources]
-    return sources
+    has_their_movies = any(source.label == "MovieLens movies" for source in sources)
+    return [
+        replace(source, origin="MovieLens", top=5)
+        if _is_movielens(source, has_their_movies)
+        else source
+        for source in sources
+    ]
 
 
 def _may_hold_data(file: File) -> bool:
@@ -80,9 +85,12 @@ def _may_hold_data(file: File) -> bool:
     )
 
 
-def _movielens_top(source: Source) -> float | None:
-    is_theirs = source.table.columns == ["userId", "movieId", "rating", "timestamp"]
-    return 5 if is_theirs or source.file.path.name == "u.data" else None
+def _is_movielens(source: Source, has_their_movies: bool) -> bool:
+    """Many copy MovieLens' header for a scale of their own, so that alone does not show it."""
+    path, header = source.file.path, ["userId", "movieId", "rating", "timestamp"]
+    if source.table.columns != header and path.name not in ("u.data", "ratings.dat"):
+        return False
+    return has_their_movies or bool(_MOVIELENS_FOLDERS.fullmatch(path.parent.name))
 
 
 def _describe(file: File, options: ImportOptions, alone: bool) -> Source:

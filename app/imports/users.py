@@ -28,7 +28,13 @@ class Owners:
 
     def ids(self, source: Source, theirs: Sequence[str]) -> list[str]:
         if not self._options.user_id or not (source.is_personal or self._renames):
-            return [self._options.prefix + each for each in theirs]
+            ids = [self._options.prefix + each for each in theirs]
+            if self._options.user_id in ids:
+                raise Invalid(
+                    f"{source.table.name} has a user '{self._options.user_id}' of its own."
+                    f" Choose another {option('user_id')}, or set {option('prefix')}."
+                )
+            return ids
         if len(theirs) > 1:
             raise Invalid(
                 f"{source.table.name} holds {len(theirs):,} users, and {option('user_id')} is for"

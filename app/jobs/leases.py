@@ -79,10 +79,12 @@ class RunningJob:
         if self._output and counters.read(connection)["removals"] != self.removals:
             raise Outdated
         self._set(connection, **ended("succeeded"), **self._output, progress=1, result=result)
+        blobs.erase(connection, [self.input_blob or 0])
 
     def fail(self, connection: Connection, error: str, *, bad_input: bool) -> None:
         printable = error.replace("\0", "").encode(errors="replace").decode()
         self._set(connection, **ended("failed"), error=printable, bad_input=bad_input)
+        blobs.erase(connection, [self.input_blob or 0])
 
     def renew(self, connection: Connection) -> None:
         fraction, step = self.position

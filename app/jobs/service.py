@@ -68,11 +68,13 @@ def list_jobs(database: Database, query: JobQuery) -> Page[AnyJob]:
 def cancel_job(database: Database, job_id: int) -> AnyJob:
     """End the job's lease: it can publish nothing, and stops when it next reports progress."""
     with database.write() as connection:
+        upload = connection.scalar(select(jobs.c.input_blob).where(jobs.c.id == job_id))
         connection.execute(
             update(jobs)
             .where(jobs.c.id == job_id, jobs.c.status.in_(UNFINISHED))
             .values(ended("cancelled"))
         )
+        blobs.erase(connection, [upload or 0])
     job = get_job(database, job_id)
     if job.status != "cancelled":
         raise Conflict(f"Job {job_id} has already {job.status}.")

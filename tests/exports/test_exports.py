@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.db.tables import marks
+from app.errors import Conflict
 from app.exports import service
 from app.files.cells import escape, unescape
 from app.users.service import delete_user
-from tests.imports.helpers import counts, imported, stars, stats, upload
+from tests.imports.helpers import counts, imported, run, stars, stats, upload
 from tests.support import (
     add_movies,
     add_ratings,
@@ -19,7 +20,6 @@ from tests.support import (
     fresh_settings,
     ok,
     refusal,
-    run_command,
     serving,
 )
 
@@ -132,10 +132,14 @@ def test_a_user_deleted_during_an_export_is_not_in_it(client, database, monkeypa
 def test_the_commands_export_back_up_and_overwrite_nothing_else(tmp_path):
     (tmp_path / "ratings.csv").write_text("user,movie,rating\nada,1,4\n")
     with fresh_settings("sqlite", tmp_path / "old") as old:
-        assert "1 imported" in run_command(old, "import", tmp_path / "ratings.csv").stdout
-        assert "not from an export" in run_command(old, "export", tmp_path).stderr
-        assert "Ratings: 1." in run_command(old, "export", tmp_path / "out").stdout
-        assert run_command(old, "backup", tmp_path / "copy.db").returncode == 0
+        run(old, "import", tmp_path / "ratings.csv")
+        with pytest.raises(Conflict, match="not from an export"):
+            run(old, "export", tmp_path)
+        for options in ([], ["--user", "ada"]):
+            assert "Ratings: 1." in run(old, "export", tmp_path / "out", *options).stdout
+        run(old, "backup", tmp_path / "copy.db")
+        with pytest.raises(Conflict, match="exists"):
+            run(old, "backup", tmp_path / "copy.db")
     assert (tmp_path / "out/ratings.csv").read_text("utf_8_sig").endswith("\nada,1,4.0,\n")
     (tmp_path / "new").mkdir()
     shutil.copy(tmp_path / "copy.db", tmp_path / "new/matinee.db")

@@ -1,8 +1,12 @@
 import io
+import os
 import zipfile
 from pathlib import Path
 
-from tests.support import ok
+from typer.testing import CliRunner
+
+from app.cli import cli
+from tests.support import environment, ok
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -65,6 +69,12 @@ def imported(client, content, name="upload.csv", **options):
         assert counts["rows"] == counts["imported"] + counts["skipped"]
         assert counts["skipped"] == len(counts["problems"]) == sum(counts["reasons"].values())
     return report
+
+
+def run(settings, *arguments):
+    """Run a command in this process, and give what it printed. Its errors are raised."""
+    variables = dict.fromkeys(os.environ) | environment(settings)
+    return CliRunner().invoke(cli, [*map(str, arguments)], env=variables, catch_exceptions=False)
 
 
 def counts(report):

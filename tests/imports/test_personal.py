@@ -66,7 +66,10 @@ def test_unmatched_films_are_reported_with_candidates_and_can_be_settled(site):
     report = imported(site, LETTERBOXD, user_id="me")
     emma, suspiria = report["unmatched"]
     assert (emma["film"], emma["why"], emma["rating"]) == ("Emma (1996)", "ambiguous", 2)
-    assert [movie["id"] for movie in emma["candidates"]] == ["838", "26958"]
+    assert {m["id"]: m["genres"] for m in emma["candidates"]} == {
+        "838": ["Comedy"],
+        "26958": ["Romance"],
+    }
     assert (suspiria["why"], suspiria["rated_at"]) == ("not_found", "2024-05-20T00:00:00Z")
     assert [problem["row"] for problem in report["problems"]] == [8, 9]
 
