@@ -1,6 +1,7 @@
 """Tables from the forms in which clients send them."""
 
 from collections import Counter
+from collections.abc import Collection
 from itertools import chain
 from typing import Any
 
@@ -35,7 +36,8 @@ def from_json(given: TableInput, name: str, most: tuple[int, int]) -> Table:
         check_size(len(rows), len(columns), most)
         return Table(columns, rows, name=name)
     if kinds <= {dict}:
-        columns = columns or _keys(rows, name)
+        keys = _keys(rows, name)
+        columns = [key for key in columns or keys if key in keys]
         check_size(len(rows), len(columns), most)
         return Table(columns, [list(map(row.get, columns)) for row in rows], name=name)
     if kinds == {list}:
@@ -56,7 +58,7 @@ def from_file(file: File, most: tuple[int, int]) -> Table:
     return Table(opened.columns, rows, lines.to_list(), f"file {opened.name}")
 
 
-def _keys(rows: list[dict[str, Any]], name: str) -> list[str]:
+def _keys(rows: list[dict[str, Any]], name: str) -> Collection[str]:
     """A key that a row lacks is a missing cell, unless the row seems to have misspelt it."""
     counts = Counter(chain.from_iterable(rows))
     if len(rows) > 1 and (lone := {key for key, count in counts.items() if count == 1}):
@@ -67,7 +69,7 @@ def _keys(rows: list[dict[str, Any]], name: str) -> list[str]:
                     f"Row {at + 1} of the {name} (rows[{at}]) has {min(odd)!r:.60} where the "
                     f"others have {lacks[0]!r:.60}. Correct it, or send null for a missing cell."
                 )
-    return list(counts)
+    return counts
 
 
 def _typed(cells: pl.Series, decimal_mark: str | None) -> list[Any]:

@@ -83,6 +83,7 @@ class Anomaly(Model):
     options_type = AnomalyOptions
     description_type = AnomalyDescription
     answer_type = Flags
+    takes_new_categories = True
 
     def __init__(self, artifact: Artifact) -> None:
         super().__init__(artifact)
@@ -121,7 +122,8 @@ class Anomaly(Model):
     def _fit(cls, task: Task[AnomalyOptions]) -> tuple[Description, Arrays]:
         table, options = task.table, task.options
         labels, validation_labels = _read_labels(task)
-        encoder, x = read_features(task, None if labels is None else options.target)
+        target = None if labels is None else options.target
+        encoder, x = read_features(task, target, cls.takes_new_categories)
         transforms = {table.spelling(name): way for name, way in options.transforms.items()}
         if others := [name for name in transforms if name not in encoder.numbers]:
             raise DataError(f"`transforms` takes number columns only, and not {quoted(others)}.")

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ml.errors import DataError
-from ml.tabular.table import Label, Table, key_of, number_of, quoted
+from ml.tabular.table import Label, Labels, Table, key_of, number_of, quoted
 from ml.types import Doubles
 
 # "$1,200" and "45 %" are meant as numbers, so they are refused rather than taken for categories.
@@ -73,15 +73,22 @@ def find_columns(
 
 
 class Encoder:
-    """Reads the features out of any table that has these columns: numbers first."""
+    """Reads the features out of any table that has these columns: numbers first.
 
-    def __init__(self, columns: list[Column]) -> None:
-        self.columns = columns
+    A category that it does not know is an error, or with `others` has a feature of its own.
+    """
+
+    def __init__(self, columns: list[Column], others: bool = False) -> None:
+        self.columns, self._others = columns, others
         self.numbers = [column.name for column in columns if column.type == "number"]
         self._categories = {
-            column.name: column.categories for column in columns if column.categories
+            column.name: Labels(column.categories) for column in columns if column.categories
         }
-        pairs = [(name, label) for name, labels in self._categories.items() for label in labels]
+        pairs = [
+            (name, label)
+            for name, labels in self._categories.items()
+            for label in labels + ["(other)"] * others
+        ]
         self.features = self.numbers + [f"{name}={label}" for name, label in pairs]
         self.sources = self.numbers + [name for name, _ in pairs]  # the column of each feature
 
@@ -89,9 +96,10 @@ class Encoder:
         """One row of features for each row, with NaN where a cell is missing."""
         parts = [table.numbers(self.numbers)]
         for name, labels in self._categories.items():
-            codes = table.codes(name, labels)[:, None]
-            parts.append(np.where(np.isnan(codes), np.nan, codes == np.arange(len(labels))))
-        return np.hstack(parts) if self._categories else parts[0]
+            codes = table.codes(name, labels, len(labels) if self._others else None)[:, None]
+            # The product carries a gap's NaN into each of its features.
+            parts.append((codes == np.arange(len(labels) + self._others)) + codes * 0)
+        return np.concatenate(parts, axis=1) if self._categories else parts[0]
 
     def described(self, x: Doubles) -> list[Column]:
         """The columns, each with its count of missing cells."""

@@ -36,6 +36,7 @@ class Options(Settings):
 
 
 class Description(BaseModel):
+    format: int = Field(FORMAT, description="Of the stored model. Later releases read every one.")
     columns: list[Column]
     features: list[str] = Field(description="The number columns, then one for each category.")
     rows: int = Field(description="Rows that the model has learnt from.")
@@ -86,12 +87,14 @@ class Model(ABC):
     description_type: ClassVar[type[Description]]
     answer_type: ClassVar[type[BaseModel]]
     predict_options_type: ClassVar[type[Settings]] = Settings
+    takes_new_categories: ClassVar[bool] = False
 
     def __init__(self, artifact: Artifact) -> None:
         self.description, self.arrays = artifact.description, artifact.arrays
         if self.description["format"] > FORMAT:
             raise DataError("A later release of Matinee stored this model. Upgrade to use it.")
-        self.encoder = Encoder([Column(**column) for column in self.description["columns"]])
+        columns = [Column(**column) for column in self.description["columns"]]
+        self.encoder = Encoder(columns, self.takes_new_categories)
         self.predict_options = list(self.predict_options_type.model_fields)
 
     @classmethod
@@ -115,10 +118,12 @@ class Model(ABC):
     def _artifact(cls, description: Description, arrays: Arrays) -> Artifact:
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise DataError("The values are too large to fit a model to. Scale them down.")
-        return Artifact({"format": FORMAT, "kind": cls.kind, **description.model_dump()}, arrays)
+        return Artifact({"kind": cls.kind, **description.model_dump()}, arrays)
 
 
-def read_features(task: Task[Any], target: str | None = None) -> tuple[Encoder, Doubles]:
+def read_features(
+    task: Task[Any], target: str | None = None, others: bool = False
+) -> tuple[Encoder, Doubles]:
     """Decide what each column of the task's table is, and read it."""
     columns = find_columns(
         task.table,
@@ -126,7 +131,7 @@ def read_features(task: Task[Any], target: str | None = None) -> tuple[Encoder, 
         categorical=task.options.categorical,
         most_categories=task.limits.categories,
     )
-    encoder = Encoder(columns)
+    encoder = Encoder(columns, others)
     task.check_width(len(encoder.features), "Send fewer rows, or `ignore` some columns.")
     return encoder, encoder.encode(task.table)
 

@@ -22,6 +22,7 @@ from ml.tabular.table import Table
 from ml.types import Doubles
 
 _RETAINED_VARIANCE = 0.99
+_MOST_SHOWN = 250_000  # numbers, of the components in a description
 
 
 class PcaOptions(Options):
@@ -45,7 +46,9 @@ class PcaMetrics(BaseModel):
 
 class PcaDescription(Description):
     options: PcaOptions
-    components: list[list[float]] = Field(description="Unit vectors over the scaled `features`.")
+    components: list[list[float]] = Field(
+        description="Unit vectors over the scaled `features`: as many as 250,000 numbers hold."
+    )
     explained_variance_ratio: list[float]
     spectrum: list[float] = Field(description="The same ratio for every component, kept or not.")
     metrics: PcaMetrics
@@ -122,7 +125,7 @@ class Pca(Model):
         description = PcaDescription(
             **table_facts(encoder, x),
             options=PcaOptions(**options.model_dump() | chosen | {"standardize": standardize}),
-            components=arrays["components"].tolist(),
+            components=arrays["components"][: _MOST_SHOWN // x.shape[1]].tolist(),
             explained_variance_ratio=ratios[:count].tolist(),
             spectrum=ratios.tolist(),
             metrics=PcaMetrics(

@@ -27,7 +27,7 @@ from ml.tabular.model import (
 from ml.tabular.reports import ClassMetrics
 from ml.tabular.scaling import Arrays, Scaler, count_products, products_of
 from ml.tabular.selection import Choice, Examples, Grid, Split
-from ml.tabular.table import Label, Table
+from ml.tabular.table import Label, Labels, Table
 from ml.tabular.targets import Classes, Outcome, Quantity, Target
 from ml.types import Doubles, Progress
 
@@ -99,7 +99,9 @@ class Supervised(Model):
         options, classes = self.description["options"], self.description.get("classes")
         self.scaler = Scaler.from_arrays(self.arrays)
         self.target: Target = (
-            Classes(options["target"], classes, self.probabilistic, options.get("threshold"))
+            Classes(
+                options["target"], Labels(classes), self.probabilistic, options.get("threshold")
+            )
             if classes
             else Quantity(options["target"])
         )

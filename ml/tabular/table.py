@@ -3,7 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -30,6 +32,10 @@ def key_of(cell: Any) -> str | None:
     return None if text in MISSING else _TRUTHS.get(text, text)
 
 
+def _fold(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
 def number_of(cell: Any) -> float | None:
     """NaN if the cell is missing, and None if it is not a number."""
     key = key_of(cell)
@@ -44,16 +50,27 @@ def quoted(names: Sequence[Any], most: int = 8) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
+class Labels(list[Label]):
+    """The values that a column may hold, in order."""
+
+    @cached_property
+    def code_of(self) -> dict[str | None, float]:
+        return {None: math.nan} | {key_of(label): code for code, label in enumerate(self)}
+
+
 @dataclass(slots=True)
 class Table:
     columns: list[str]
     rows: Sequence[Sequence[Any]]
     lines: Sequence[int] | None = None  # where each row stands in the file that it came from
     name: str = "table"
+    _positions: dict[str, int] = field(init=False)
+    _folded: dict[str, int | None] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         width = len(self.columns)
-        if len(set(self.columns)) < width:
+        self._positions = dict(zip(self.columns, range(width), strict=True))
+        if len(self._positions) < width:
             [(twice, _)] = Counter(self.columns).most_common(1)
             raise DataError(f"The {self.name} has two columns named {twice!r}. Rename one.")
         if set(map(len, self.rows)) - {width}:
@@ -65,11 +82,12 @@ class Table:
 
     def find(self, name: str) -> int | None:
         """The position of a column, forgiving case and padding unless that is ambiguous."""
-        if name in self.columns:
-            return self.columns.index(name)
-        folded = name.strip().casefold()
-        alike = [at for at, other in enumerate(self.columns) if other.strip().casefold() == folded]
-        return alike[0] if len(alike) == 1 else None
+        if name in self._positions:
+            return self._positions[name]
+        if not self._folded:
+            for at, key in enumerate(map(_fold, self.columns)):
+                self._folded[key] = None if key in self._folded else at
+        return self._folded.get(_fold(name))
 
     def position(self, name: str) -> int:
         if (found := self.find(name)) is None:
@@ -100,21 +118,19 @@ class Table:
     def labels(self, name: str) -> dict[str, Label]:
         """The distinct values of a column by their keys, in order, each as it is first spelt."""
         found: dict[str, Label] = {}
-        for row, cell in enumerate(self.cells(name)):
-            if isinstance(cell, list | dict):
-                raise self.error(row, name, "is not a number, text, true, false or null.")
+        for cell in self._distinct(name, self.cells(name)):
             if (key := key_of(cell)) is not None and key not in found:
                 found[key] = cell.strip() if isinstance(cell, str) else cell
         numbers = {key: number_of(key) for key in found}
         order = sorted(found, key=lambda key: (numbers[key] is None, numbers[key] or 0, key))
         return {key: found[key] for key in order}
 
-    def codes(self, name: str, labels: Sequence[Label]) -> Doubles:
-        """The place of each cell among `labels`, with NaN for a missing cell."""
-        code_of = {key_of(label): float(code) for code, label in enumerate(labels)}
-        code_of[None] = math.nan
-        codes = [code_of.get(key_of(cell)) for cell in self.cells(name)]
-        if None in codes:
+    def codes(self, name: str, labels: Labels, other: int | None = None) -> Doubles:
+        """The place of each cell among `labels`, NaN if it is missing, and else `other`."""
+        cells, code_of = self.cells(name), labels.code_of
+        known = {cell: code_of.get(key_of(cell), other) for cell in self._distinct(name, cells)}
+        codes = list(map(known.__getitem__, cells))
+        if None in known.values():
             problem = f"is not among the values that the model knows: {quoted(labels)}."
             raise self.error(codes.index(None), name, f"{problem} Send one of them, or null.")
         return np.array(codes, np.float64)
@@ -132,6 +148,18 @@ class Table:
         if self.lines is None:
             return f"Row {row + 1} of the {self.name} (rows[{row}])"
         return f"Line {self.lines[row]} of the {self.name}"
+
+    def _distinct(self, name: str, cells: list[Any]) -> dict[Any, None]:
+        with suppress(TypeError):
+            distinct = dict.fromkeys(cells)
+            if math.inf not in distinct and -math.inf not in distinct:
+                return distinct
+        row = next(
+            row
+            for row, cell in enumerate(cells)
+            if isinstance(cell, list | dict) or cell in (math.inf, -math.inf)
+        )
+        raise self.error(row, name, "is not a number, text, true, false or null.")
 
     def _flat(self, names: list[str]) -> Any:
         if names == self.columns:

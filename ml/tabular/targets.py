@@ -23,7 +23,7 @@ from ml.tabular.reports import (
     RegressionScores,
     curve_points,
 )
-from ml.tabular.table import Label, Table, key_of, quoted
+from ml.tabular.table import Label, Labels, Table, key_of, quoted
 from ml.types import Doubles, Longs
 
 _SAMPLE = 300
@@ -81,7 +81,7 @@ class Quantity:
 @dataclass(frozen=True)
 class Classes:
     column: str
-    labels: list[Label]  # of two, the second is the positive one
+    labels: Labels  # of two, the second is the positive one
     probabilistic: bool  # outputs are log odds, rather than distances from a boundary
     threshold: float | None = None
 
@@ -100,7 +100,7 @@ class Classes:
             if len(labels) > 2 or key is None or key not in labels:
                 raise DataError(f"`positive_label` must be one of two classes. {found}")
             labels[key] = labels.pop(key)
-        return cls(column, list(labels.values()), probabilistic)
+        return cls(column, Labels(labels.values()), probabilistic)
 
     def at(self, threshold: float | None) -> Self:
         if threshold is not None and self.width > 1:
