@@ -28,6 +28,10 @@ from ml.tabular.table import Table
 
 _MANY = 10_000
 _SPLITS = range(10)
+_LUA = """
+wrk.method, wrk.path, wrk.body = "POST", "{path}/predict", [==[{body}]==]
+wrk.headers["Content-Type"] = "application/json"
+"""
 
 
 def speed() -> None:
@@ -66,8 +70,7 @@ def http() -> None:
             ours.put(f"{path}?wait=300", json=fit).raise_for_status()
             print("| rows | requests a second | FastAPI and the pipeline | ratio |")
             for rows, body, connections in zip((1, _MANY), bodies, (16, 1), strict=True):
-                script = f"""wrk.method, wrk.path, wrk.body = "POST", "{path}/predict", [==[{body}]==]
-                    wrk.headers["Content-Type"] = "application/json" """
+                script = _LUA.format(path=path, body=body)
                 rates = [
                     [
                         servers.load(client, script, 2, connections).per_second

@@ -1,8 +1,7 @@
 """From a table's columns to features: a number stays one, and each category gets a 0/1 feature."""
 
 import re
-from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -13,7 +12,7 @@ from ml.types import Doubles
 
 # "$1,200" and "45 %" are meant as numbers, so they are refused rather than taken for categories.
 _MEANT_AS_NUMBER = re.compile(r"[-+−$€£¥\s]*\d[\d.,'\s]*[%$€£]?")
-_SAMPLE = 1000
+_SAMPLE = 10_000
 _FEW = 20
 
 
@@ -24,17 +23,15 @@ class Column(BaseModel):
     missing: int = Field(0, description="Cells that were missing from the table.")
 
 
-def holds_numbers(cells: Sequence[Any]) -> bool:
+def holds_numbers(table: Table, name: str) -> bool:
     """Whether at least half of the cells that hold anything are meant as numbers."""
-    sample = cells[:: len(cells) // _SAMPLE + 1]
-    texts = [key for cell in sample if isinstance(cell, str) and (key := key_of(cell))]
-    words = sum(number_of(key) is None and not _MEANT_AS_NUMBER.fullmatch(key) for key in texts)
-    if texts:
-        return 2 * words <= sum(key_of(cell) is not None for cell in sample)
-    # A sample of nothing but gaps says nothing, so look at what else there is.
-    if len(sample) < len(cells) and all(key_of(cell) is None for cell in sample):
-        return holds_numbers([cell for cell in cells if key_of(cell) is not None])
-    return True
+    cells = table.cells(name)
+    if str not in set(map(type, cells)):
+        return True
+    filled = [cell for cell in cells if cell is not None and cell != ""]
+    keys = [key for cell in filled[:: len(filled) // _SAMPLE + 1] if (key := key_of(cell))]
+    words = sum(number_of(key) is None and not _MEANT_AS_NUMBER.fullmatch(key) for key in keys)
+    return 2 * words <= len(keys)
 
 
 def is_free_text(distinct: int, rows: int, most: float) -> bool:
@@ -48,7 +45,7 @@ def find_columns(
     left_out, forced = set(map(table.spelling, without)), set(map(table.spelling, categorical))
     columns = [
         Column(name=name, type="number")
-        if name not in forced and holds_numbers(table.cells(name))
+        if name not in forced and holds_numbers(table, name)
         else Column(name=name, type="category", categories=list(table.labels(name).values()))
         for name in table.columns
         if name not in left_out

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from ml.artifacts import Artifact
 from ml.descent import minimize
+from ml.errors import DataError
 from ml.tabular import network
 from ml.tabular.model import Settings, Task, finite
 from ml.tabular.network import NetworkCost
@@ -53,7 +54,7 @@ class DescentDescription(BaseModel):
 
 def check_descent(task: Task[Any], weights: int, iterations: int, solver: str) -> None:
     rows = len(task.table.rows)
-    steps = rows / BATCH_SIZES.get(solver, rows)
+    steps = rows / BATCH_SIZES[solver] if solver in BATCH_SIZES else 1
     task.check_work(
         iterations * (4 * rows * weights + steps * _STEP_OVERHEAD),
         "Use fewer `iterations`, fewer rows, a smaller model or the solver `auto`.",
@@ -85,6 +86,8 @@ class Descending(Supervised):
     def learn_more(self, task: Task[LessonOptions]) -> Artifact:
         """Descend on further rows alone, from the present weights and with the same scaling."""
         table, options, target = task.table, task.options, self.target
+        if not table.rows:
+            raise DataError("The table has no rows to learn from.")
         layers = network.from_arrays(self.arrays)
         start = network.flatten(layers)
         task.check_width(len(self.scaler.mean), "Send fewer rows at a time.")

@@ -1,17 +1,13 @@
-"""Support vector machines, one class against the rest.
+"""Support vector machines: which kernel, and which C and σ to try."""
 
-The Gaussian kernel is exp(−‖x − l‖² / 2σ²), fitted by LIBSVM. The linear machine is fitted by
-LIBLINEAR, with the squared hinge loss.
-"""
-
-import warnings
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
 
+from ml.tabular import machines
 from ml.tabular.model import Task
-from ml.tabular.scaling import Arrays, Scaler, squared_distances
+from ml.tabular.scaling import Arrays, Scaler
 from ml.tabular.selection import Grid
 from ml.tabular.supervised import ClassifierDescription, ClassifierOptions, Learnt, Supervised
 from ml.tabular.table import Label
@@ -19,7 +15,7 @@ from ml.tabular.targets import Target
 from ml.types import Doubles, Progress
 
 _MANY_ROWS = 50_000
-_KERNEL_IN_MEMORY = 5000  # rows; up to here one matrix product beats LIBSVM's own kernel
+_MANY_CLASSES = 100  # the Gaussian kernel has a machine for each pair
 _C_VALUES = {"gaussian": (3.0, 1.0, 10.0, 0.3, 100.0), "linear": (1.0, 0.1, 0.01, 0.001, 10.0)}
 _WIDTHS = (0.7, 1.4, 0.35, 3.0, 0.18, 0.09)  # σ, over the rows' distance from their mean
 
@@ -65,16 +61,14 @@ class Svm(Supervised):
     def grids(cls, task: Task[Any], x: Doubles, terms: int, outputs: int) -> list[Grid]:
         options, kernel, rows = task.options, task.options.kernel, len(x)
         work = {
-            "gaussian": 10
-            * rows**2
-            * max(terms, 20)
-            * (outputs if rows > _KERNEL_IN_MEMORY else 1),
+            "gaussian": 10 * rows**2 * max(terms, 20) if outputs <= _MANY_CLASSES else np.inf,
             "linear": 1000 * rows * terms * outputs,
         }
         if kernel == "auto":
             suits = terms <= rows <= _MANY_ROWS and work["gaussian"] <= task.limits.operations
             kernel = "gaussian" if suits or options.sigma else "linear"
-        advice = "Use the `linear` kernel or logistic regression, or send fewer rows."
+        others = "the `linear` kernel or logistic" if kernel == "gaussian" else "logistic"
+        advice = f"Use {others} regression, or send fewer rows or classes."
         task.check_work(work[kernel], advice)
 
         variances = Scaler.fit(x, standardize=False).apply(x).var(axis=0)
@@ -102,49 +96,20 @@ class Svm(Supervised):
 
     @classmethod
     def learn(cls, x: Doubles, ideal: Doubles, options: Any, progress: Progress) -> Learnt:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.svm import SVC, LinearSVC
-
         # LIBLINEAR penalises the intercept, and distances lose digits far from 0. So centre the
         # columns that are far from it, and leave sparse ones sparse.
         centre = np.where(np.abs(x.mean(axis=0)) > x.std(axis=0), x.mean(axis=0), 0)
-        x = given = x - centre
-        linear, most_steps = options.kernel == "linear", 500 * len(x) + 100_000
-        if linear:
-            machine = LinearSVC(C=options.c, random_state=0)
-        elif len(x) <= _KERNEL_IN_MEMORY:
-            machine = SVC(C=options.c, kernel="precomputed", max_iter=most_steps)
-            given = _gaussian(x, x, options.sigma)
-        else:
-            machine = SVC(C=options.c, gamma=0.5 / options.sigma**2, max_iter=most_steps)
-
-        weights = np.zeros((x.shape[1] if linear else len(x), ideal.shape[1]))
-        intercepts = 2 * ideal[0] - 1  # stands where a fold has only one side of a class
-        for output in np.flatnonzero(np.ptp(ideal, axis=0)):
-            progress(output / ideal.shape[1], "fitting")
-            # A machine that stops early is still a model, and held-out rows judge it.
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                machine.fit(given, ideal[:, output])
-            intercepts[output] = machine.intercept_[0]
-            if linear:
-                weights[:, output] = machine.coef_[0]
-            else:
-                weights[machine.support_, output] = machine.dual_coef_[0]
-
-        arrays = {"centre": centre, "weights": weights, "intercepts": intercepts}
-        if not linear:
-            kept = weights.any(axis=1)
-            sigma = np.array([options.sigma])
-            arrays |= {"weights": weights[kept], "landmarks": x[kept], "sigma": sigma}
-            arrays["lengths"] = np.vecdot(x[kept], x[kept])
-        return Learnt(arrays)
+        labels = ideal.argmax(axis=1) if ideal.shape[1] > 1 else ideal[:, 0].astype(int)
+        given = x - centre, labels, max(ideal.shape[1], 2), options.c
+        if options.kernel == "linear":
+            return Learnt(machines.fit_linear(*given) | {"centre": centre})
+        return Learnt(machines.fit_gaussian(*given, options.sigma) | {"centre": centre})
 
     @classmethod
     def output(cls, arrays: Arrays, x: Doubles) -> Doubles:
-        x = x - arrays["centre"]
-        if "landmarks" in arrays:
-            x = _gaussian(x, arrays["landmarks"], arrays["sigma"].item(), arrays["lengths"])
-        return np.asarray(x.dot(arrays["weights"]) + arrays["intercepts"])
+        score = machines.gaussian_scores if "landmarks" in arrays else machines.linear_scores
+        scores = score(arrays, x - arrays["centre"])
+        return scores[:, 1:] if scores.shape[1] == 2 else scores
 
     @classmethod
     def parameters(
@@ -152,11 +117,3 @@ class Svm(Supervised):
     ) -> dict[str, Any]:
         landmarks = learnt.arrays.get("landmarks")
         return {"support_vectors": None if landmarks is None else len(landmarks)}
-
-
-def _gaussian(
-    x: Doubles, landmarks: Doubles, sigma: float, lengths: Doubles | None = None
-) -> Doubles:
-    exponents = squared_distances(x, landmarks, lengths)
-    exponents *= -0.5 / sigma**2
-    return np.exp(exponents, out=exponents)

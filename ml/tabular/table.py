@@ -1,12 +1,13 @@
 """A table as a client sends it, and what its cells mean."""
 
 import math
+import struct
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import starmap
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -104,12 +105,13 @@ class Table:
 
     def numbers(self, names: list[str]) -> Doubles:
         """These columns as a matrix, with NaN for a missing cell."""
-        shape = len(self.rows), len(names)
         try:
-            values = np.fromiter(self._flat(names), np.float64, shape[0] * shape[1])
-        except (TypeError, ValueError, OverflowError):
+            # Twice as quick as NumPy's own conversion, where every cell is a number.
+            packed = starmap(struct.Struct(f"{len(names)}d").pack, self._select(names))
+            values = np.frombuffer(bytearray().join(packed))
+        except (struct.error, OverflowError):
             values = np.array([self._read_numbers(name) for name in names]).T
-        values = values.reshape(shape)
+        values = values.reshape(len(self.rows), len(names))
         if np.count_nonzero(too_large := np.abs(values) > _LARGEST):
             row, column = np.argwhere(too_large)[0].tolist()
             raise self.error(row, names[column], f"is beyond ±{_LARGEST:g}.")
@@ -161,14 +163,16 @@ class Table:
         )
         raise self.error(row, name, "is not a number, text, true, false or null.")
 
-    def _flat(self, names: list[str]) -> Any:
+    def _select(self, names: list[str]) -> Iterable[Sequence[Any]]:
         if names == self.columns:
-            return chain.from_iterable(self.rows)
+            return self.rows
         if len(names) < 2:
-            return chain.from_iterable(map(self.cells, names))
-        return chain.from_iterable(map(itemgetter(*map(self.position, names)), self.rows))
+            return zip(*map(self.cells, names), strict=True)
+        return map(itemgetter(*map(self.position, names)), self.rows)
 
-    def _read_numbers(self, name: str) -> list[float | None]:
+    def _read_numbers(self, name: str) -> Any:
+        with suppress(TypeError, ValueError, OverflowError):
+            return np.fromiter(self.cells(name), np.float64)
         values = [cell if type(cell) is float else number_of(cell) for cell in self.cells(name)]
         if None in values:
             raise self.error(

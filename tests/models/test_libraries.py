@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-from ml.tabular import svm
+from ml.tabular import machines
 from ml.tabular.network import NetworkCost
 from tests.models.calls import accuracy, blobs, fit, line, predict, table
 
@@ -60,18 +60,29 @@ def test_logistic(api, classes):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("kernel", ["linear", "gaussian", "gaussian, too large for memory"])
-def test_svm(api, classes, kernel, monkeypatch):
-    if "large" in kernel:
-        monkeypatch.setattr(svm, "_KERNEL_IN_MEMORY", 0)
+def test_linear_svm(api, classes):
     x, y = blobs(classes=classes, spread=2)
-    theirs = LinearSVC(C=2) if kernel == "linear" else SVC(C=2, gamma=1 / (2 * 1.5**2))
-    expected = make_pipeline(StandardScaler(), OneVsRestClassifier(theirs)).fit(x, y)
-    options = {"kernel": "linear"} if kernel == "linear" else {"sigma": 1.5}
-    fit(api, "svm", table(x, y), c=2, standardize=True, **options)
+    expected = make_pipeline(StandardScaler(), LinearSVC(C=2)).fit(x, y)
+    fit(api, "svm", table(x, y), kernel="linear", c=2, standardize=True)
     answer = predict(api, "svm", table(NEW))
     assert answer["predictions"] == expected.predict(NEW).tolist()
-    assert_allclose(by_class(answer["scores"]), expected.decision_function(NEW), atol=2e-3)
+    assert_allclose(by_class(answer["scores"]), expected.decision_function(NEW), atol=1e-5)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("rows_in_memory", [0, 100])
+def test_gaussian_svm(api, classes, rows_in_memory, monkeypatch):
+    monkeypatch.setattr(machines, "_KERNEL_IN_MEMORY", rows_in_memory)
+    x, y = blobs(classes=classes, spread=2)
+    theirs = SVC(C=2, gamma=1 / (2 * 1.5**2), decision_function_shape="ovo")
+    expected = make_pipeline(StandardScaler(), theirs).fit(x, y)
+    fit(api, "svm", table(x, y), c=2, sigma=1.5, standardize=True)
+    answer, margins = predict(api, "svm", table(NEW)), expected.decision_function(NEW)
+    if classes == 3:
+        ab, ac, bc = margins.T
+        margins = np.minimum([ab, -ab, -ac], [ac, bc, -bc]).T
+    assert answer["predictions"] == expected.predict(NEW).tolist()
+    assert_allclose(by_class(answer["scores"]), margins, atol=2e-3)
 
 
 def test_the_svm_reads_digits_with_default_options(api):

@@ -28,6 +28,15 @@ def test_metrics_come_from_held_out_rows_beside_a_baseline(api, kind):
     assert (metrics["curve"][0]["recall"], metrics["curve"][0]["precision"]) == (1, 1 / 3)
 
 
+@pytest.mark.parametrize(
+    ("kind", "options"), [("logistic", {}), ("svm", {}), ("svm", {"kernel": "linear"})]
+)
+def test_a_class_with_one_row_does_not_spoil_the_others(api, kind, options):
+    x, y = blobs(classes=2, spread=0.5)
+    model = fit(api, kind, table([*x, [0, 0, 9]], [*(2 * y), 1]), **options)
+    assert np.diagonal(model["metrics"]["confusion_matrix"]).tolist() == [30, 0, 30]
+
+
 def test_validation_rows_play_no_part_in_scaling_or_fitting(api):
     x, y = line()
     plain = fit(api, "regression", table(x, y), l2=5)
@@ -126,4 +135,5 @@ def test_one_odd_row_does_not_undo_a_classifier(api, kind):
     taught = ok(post(api, kind, table(x[:1], y[1:2]), call="learn?wait=60"))["result"]
     assert taught["cost_history"][-1] < taught["cost_history"][0]
     assert accuracy(api, kind, table(x, y)) > 0.95
+    assert "no rows" in refusal(post(api, kind, {"rows": []}, call="learn?wait=60"))
     assert "Row 1" in refusal(post(api, kind, table(x[:1], ["new"]), call="learn?wait=60"))
