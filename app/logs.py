@@ -1,44 +1,69 @@
 """Logs on standard error, as text or as JSON lines, with the id of the request or job at hand."""
 
 import logging
+import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 import orjson
 
 from app.settings import Settings
 
+Line: TypeAlias = Callable[[str, str, dict[str, Any]], str]
+
 request_id: ContextVar[str] = ContextVar("request_id", default="-")
 
-
-class _TextFormatter(logging.Formatter):
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        return f"{_time(record)} {record.levelname} [{request_id.get()}] {record.message}"
+_app_log = logging.getLogger("app")
 
 
-class _JsonFormatter(logging.Formatter):
+def _text_line(level: str, message: str, fields: dict[str, Any]) -> str:
+    line = f"{_now()} {level} [{request_id.get()}] {message}"
+    return f"{line}\n{fields['exception']}" if "exception" in fields else line
+
+
+def _json_line(level: str, message: str, fields: dict[str, Any]) -> str:
+    entry = {"time": _now(), "level": level.lower(), "request_id": request_id.get()}
+    return orjson.dumps({**entry, "message": message, **fields}).decode()
+
+
+class _Formatter(logging.Formatter):
+    line: Line = staticmethod(_text_line)
+
     def format(self, record: logging.LogRecord) -> str:
-        entry = {
-            "time": _time(record),
-            "level": record.levelname.lower(),
-            "request_id": request_id.get(),
-            "message": record.getMessage(),
-            **(record.args if isinstance(record.args, dict) else {}),
-        }
-        if record.exc_info:
-            entry["exception"] = self.formatException(record.exc_info)
-        return orjson.dumps(entry, default=str).decode()
+        fields = {"exception": self.formatException(record.exc_info)} if record.exc_info else {}
+        return self.line(record.levelname, record.getMessage(), fields)
+
+
+_FORMATTER = _Formatter()
 
 
 def configure(settings: Settings) -> None:
+    _FORMATTER.line = _json_line if settings.log_format == "json" else _text_line
     handler = logging.StreamHandler()
-    handler.setFormatter(_JsonFormatter() if settings.log_format == "json" else _TextFormatter())
+    handler.setFormatter(_FORMATTER)
     # Libraries stay at warnings: their debug lines can hold keys and SQL parameters.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
-    logging.getLogger("app").setLevel(settings.log_level.upper())
+    _app_log.setLevel(settings.log_level.upper())
 
 
-def _time(record: logging.LogRecord) -> str:
-    return (
-        f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(record.created))}.{record.msecs:03.0f}Z"
-    )
+def log_request(level: int, method: str, route: str, status: int, ms: float) -> None:
+    """Written directly, since a log record costs a sixth as much as a list of recommendations."""
+    if _app_log.isEnabledFor(level):
+        fields = {"method": method, "route": route, "status": status, "ms": round(ms, 1)}
+        message = f"{method} {route} {status} {ms:.1f} ms"
+        with suppress(OSError):
+            sys.stderr.write(_FORMATTER.line(logging.getLevelName(level), message, fields) + "\n")
+
+
+def _now() -> str:
+    seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    return f"{_to_the_second(seconds)}.{milliseconds:03d}Z"
+
+
+@lru_cache(1)
+def _to_the_second(seconds: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))

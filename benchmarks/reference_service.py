@@ -90,7 +90,8 @@ async def ready() -> None:
 @app.get("/v1/users/{user_id}/recommendations", dependencies=[Depends(check_key)])
 def recommend(user_id: str, limit: int = 10) -> Items:
     with Session(engine) as session:
-        rated = session.scalars(select(Rating.movie_pk).join(User).where(User.id == user_id)).all()
+        query = select(Rating.movie_pk).join(User, User.pk == Rating.user_pk)
+        rated = session.scalars(query.where(User.id == user_id)).all()
     if not rated:
         raise HTTPException(404)
     shape = (1, len(model.item_factors))

@@ -1,8 +1,8 @@
 """The outermost layer: each request gets an id, a log line, metrics and an answer."""
 
 import logging
+import random
 import re
-import secrets
 import time
 from functools import cache
 from http import HTTPMethod
@@ -65,7 +65,7 @@ def _request_id(scope: Scope) -> bytes:
     for name, value in scope["headers"]:
         if name == b"x-request-id" and _REQUEST_ID.fullmatch(value):
             return bytes(value)
-    return secrets.token_hex(8).encode()
+    return b"%016x" % random.getrandbits(64)
 
 
 def _record(scope: Scope, status: int, seconds: float) -> None:
@@ -75,9 +75,8 @@ def _record(scope: Scope, status: int, seconds: float) -> None:
     requests, durations = _series(method, route, status)
     requests.inc()
     durations.observe(seconds)
-    fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
     level = logging.WARNING if status >= 500 and route != "/readyz" else logging.INFO
-    _log.log(level, "%(method)s %(route)s %(status)d %(ms).1f ms", fields)
+    logs.log_request(level, method, route, status, seconds * 1000)
 
 
 @cache

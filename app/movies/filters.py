@@ -42,8 +42,9 @@ class Filters(Input):
             chosen = chosen & _with_any(facts.genres, self.genre, size)
         if self.exclude_genre:
             chosen = chosen & ~_with_any(facts.genres, self.exclude_genre, size)
-        for tag in set(split_names(self.tag or [], catalogue.tags.columns, str.casefold)):
-            chosen = chosen & _mask(catalogue.tags.movies_with(tag), size)
+        if self.tag:
+            for tag in set(split_names(self.tag, catalogue.tags.columns, str.casefold)):
+                chosen = chosen & _mask(catalogue.tags.movies_with(tag), size)
         if self.year_min is not None:
             chosen = chosen & (facts.years >= self.year_min)
         if self.year_max is not None:

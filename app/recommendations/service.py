@@ -1,11 +1,13 @@
 """Answers are plain dicts shaped like their schemas: building models would double their cost."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import islice
+from math import isnan
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from app.db.caches import Caches
 from app.movies.filters import Filters, split_names
@@ -23,7 +25,7 @@ from app.recommendations.schemas import (
 )
 from app.training.live import LIVE_MODEL, LiveModel
 from ml.recommender.recommender import Listing, Ranking
-from ml.types import Bools, Floats
+from ml.types import Bools
 
 Answer: TypeAlias = dict[str, Any]
 
@@ -44,16 +46,16 @@ def for_profile(
     caches: Caches, model: LiveModel, profile: Profile, query: RecommendationQuery
 ) -> Answer:
     """It blocks only if the query has `min_ratings`."""
-    known_genres = model.catalogue.facts.genres.columns
+    liked, known = query.liked_genres, model.catalogue.facts.genres.columns
     ranking = model.recommender.recommend(
         profile.history,
         _allowed_for(caches, model, [profile], query),
         query.offset + query.limit,
         query.discovery,
         query.variety,
-        tuple(split_names(query.liked_genres or [], known_genres, str.casefold)),
+        tuple(split_names(liked, known, str.casefold)) if liked else (),
     )
-    return _answer(model, ranking, _recommendations(model, ranking, query.offset))
+    return _recommended(model, ranking, query.offset)
 
 
 def for_group(caches: Caches, user_ids: list[str], query: RecommendationQuery) -> Answer:
@@ -66,27 +68,28 @@ def for_group(caches: Caches, user_ids: list[str], query: RecommendationQuery) -
         query.discovery,
         query.variety,
     )
-    items = _recommendations(model, ranking, query.offset)
-    for item, stars in zip(items, _rounded(ranking.member_stars[query.offset :]), strict=True):
+    answer = _recommended(model, ranking, query.offset)
+    member_stars = _rounded(ranking.member_stars[query.offset :])
+    for item, stars in zip(answer["items"], member_stars, strict=True):
         item["members"] = [
             {"user_id": user_id, "predicted_rating": predicted}
             for user_id, predicted in zip(profiles, stars, strict=True)
         ]
-    return _answer(model, ranking, items)
+    return answer
 
 
 def similar(caches: Caches, movie_id: str, query: ListQuery) -> Answer:
     model = caches.load(LIVE_MODEL)
     movie, allowed = model.catalogue.require(movie_id), allowed_by(caches, model, query)
-    ranking = model.recommender.similar(movie, allowed, query.offset + query.limit)
-    return _answer(model, ranking, _scored(model, ranking, query.offset))
+    listing = model.recommender.similar(movie, allowed, query.offset + query.limit)
+    return _listed(model, listing, query.offset)
 
 
 def chart(caches: Caches, name: Chart, query: ListQuery) -> Answer:
     model = caches.load(LIVE_MODEL)
     allowed, tallies = allowed_by(caches, model, query), tallies_for(caches, model.catalogue)
-    ranking = model.recommender.chart(name, allowed, query.offset + query.limit, tallies)
-    return _answer(model, ranking, _scored(model, ranking, query.offset))
+    listing = model.recommender.chart(name, allowed, query.offset + query.limit, tallies)
+    return _listed(model, listing, query.offset)
 
 
 def predict(caches: Caches, request: PredictionRequest) -> Answer:
@@ -103,13 +106,19 @@ def predict(caches: Caches, request: PredictionRequest) -> Answer:
         ],
         np.int32,
     )
-    figures, strategies = np.empty((3, len(pairs)), np.float32), np.empty(len(pairs), object)
+    figures, bases = np.empty((3, len(pairs)), np.float32), np.empty(len(pairs), object)
     for user_id, own in places.items():
         found = model.recommender.predict(profiles[user_id].history, movies[own])
-        figures[:, own], strategies[own] = (found.stars, found.low, found.high), found.bases
+        figures[:, own], bases[own] = (found.stars, found.low, found.high), found.bases
     items = [
-        {"user_id": pair.user_id, "movie_id": pair.movie_id, **_stars(*stars), "strategy": strategy}
-        for pair, stars, strategy in zip(pairs, _rounded(figures.T), strategies, strict=True)
+        {
+            "user_id": pair.user_id,
+            "movie_id": pair.movie_id,
+            "predicted_rating": stars,
+            "predicted_range": None if isnan(stars) else (low, high),
+            "strategy": basis,
+        }
+        for pair, basis, stars, low, high in zip(pairs, bases, *_rounded(figures), strict=True)
     ]
     return {"model_version": model.version, "items": items}
 
@@ -145,32 +154,34 @@ def _allowed_for(
     return allowed & listed
 
 
-def _answer(model: LiveModel, ranking: Ranking | Listing, items: list[Answer]) -> Answer:
-    return {"strategy": ranking.strategy, "model_version": model.version, "items": items}
+def _answer(model: LiveModel, strategy: str, items: list[Answer]) -> Answer:
+    return {"strategy": strategy, "model_version": model.version, "items": items}
 
 
-def _scored(model: LiveModel, ranking: Ranking | Listing, offset: int) -> list[Answer]:
-    cards, scores = model.catalogue.cards, _rounded(ranking.scores[offset:], 6)
-    return [
-        {"movie": cards[movie], "score": score}
-        for movie, score in zip(ranking.movies[offset:].tolist(), scores, strict=True)
+def _listed(model: LiveModel, listing: Listing, offset: int) -> Answer:
+    cards = model.catalogue.cards
+    rows = zip(listing.movies.tolist(), _rounded(listing.scores, 6), strict=True)
+    items = [{"movie": cards[movie], "score": score} for movie, score in islice(rows, offset, None)]
+    return _answer(model, listing.strategy, items)
+
+
+def _recommended(model: LiveModel, ranking: Ranking, offset: int) -> Answer:
+    cards = model.catalogue.cards
+    figures = _rounded((ranking.scores, ranking.stars, ranking.low, ranking.high))
+    rows = zip(ranking.movies.tolist(), ranking.because.tolist(), *figures, strict=True)
+    items = [
+        {
+            "movie": cards[movie],
+            "score": score,
+            "predicted_rating": stars,
+            "predicted_range": None if isnan(stars) else (low, high),
+            "because": [{"id": cards[m].id, "title": cards[m].title} for m in because if m >= 0],
+        }
+        for movie, because, score, stars, low, high in islice(rows, offset, None)
     ]
+    return _answer(model, ranking.strategy, items)
 
 
-def _recommendations(model: LiveModel, ranking: Ranking, offset: int) -> list[Answer]:
-    cards, items = model.catalogue.cards, _scored(model, ranking, offset)
-    figures = _rounded(np.array((ranking.stars, ranking.low, ranking.high)).T[offset:])
-    for item, stars, because in zip(items, figures, ranking.because[offset:].tolist(), strict=True):
-        item |= _stars(*stars)
-        item["because"] = [{"id": cards[m].id, "title": cards[m].title} for m in because if m >= 0]
-    return items
-
-
-def _stars(stars: float, low: float, high: float) -> Answer:
-    if math.isnan(stars):
-        return {"predicted_rating": None, "predicted_range": None}
-    return {"predicted_rating": stars, "predicted_range": (low, high)}
-
-
-def _rounded(figures: Floats, decimals: int = 3) -> Any:
-    return figures.astype(np.float64).round(decimals).tolist()
+def _rounded(figures: ArrayLike, decimals: int = 3) -> Any:
+    """As lists of numbers. A NaN, where there are no stars, is written as null."""
+    return np.array(figures, np.float64).round(decimals).tolist()

@@ -100,15 +100,16 @@ def test_revoking_a_key_reaches_every_process_at_once(settings, client):
         refusal(replica.get("/v1/stats", headers=bearer(created["key"])), 401)
 
 
-def test_no_secret_is_stored_listed_or_logged(client, database, caplog):
+def test_no_secret_is_stored_listed_or_logged(client, database, caplog, capsys):
     caplog.set_level(logging.DEBUG, "app")
     key, token = make_key(client, "read")["key"], make_token(client, "ada")
     refusal(client.get("/v1/stats", headers=bearer("a-wrong-key")), 401)
     refusal(client.get("/v1/stats", params={"key": key}))
     with database.connect() as connection:
         stored = [connection.execute(table.select()).all() for table in (api_keys, tokens)]
-    everything = f"{stored} {client.get('/v1/keys').text} {caplog.text}"
-    assert "GET /v1/stats 401" in caplog.text
+    logged = caplog.text + capsys.readouterr().err
+    everything = f"{stored} {client.get('/v1/keys').text} {logged}"
+    assert "GET /v1/stats 401" in logged
     assert not [secret for secret in (KEY, key, token, "a-wrong-key") if secret in everything]
 
 
