@@ -8,7 +8,7 @@ import { drawFrame } from "./shell/frame.js";
 import { signInForm } from "./shell/sign-in.js";
 import { fill } from "./ui/dom.js";
 import { failure } from "./ui/notices.js";
-import { clearToast } from "./ui/toast.js";
+import { clearToast, toast } from "./ui/toast.js";
 import { currentViewer } from "./viewer/current.js";
 
 const main = document.getElementById("view");
@@ -55,9 +55,10 @@ addEventListener("hashchange", show);
 // The browser would restore the place before the content has come.
 history.scrollRestoration = "manual";
 addEventListener("scrollend", () => history.replaceState({ scrolled: scrollY }, ""));
-addEventListener("keyrefused", () => {
-  const isAskingAlready = main.querySelector(".sign-in");
+addEventListener("keyrefused", async () => {
   signOut();
-  if (!isAskingAlready) show();
+  if (main.querySelector(".sign-in")) return;
+  await show();
+  toast("The server no longer accepts your key.");
 });
 show();

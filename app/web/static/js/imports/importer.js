@@ -6,17 +6,21 @@ import { BRIEF_WAIT, follow } from "../jobs.js";
 import { session } from "../session.js";
 import { fill, h } from "../ui/dom.js";
 import { words } from "../ui/format.js";
-import { field, filledIn, form, moreOptions, numberField, select } from "../ui/forms.js";
+import { checkbox, field, filledIn, form, moreOptions, numberField, select } from "../ui/forms.js";
 import { submitButton, textField } from "../ui/forms.js";
+import { panel } from "../ui/layout.js";
 import { failure, needsScope } from "../ui/notices.js";
 
 const COLUMNS = ["movie", "title", "rating", "time"];
 
 export const startImport = (data) => api.post("imports", filledIn(data), BRIEF_WAIT);
 
-/** `start(formData)` resolves to a job, and `report(result)` gives the content for its end. */
-export function importer({ query, signal }, { fields, options, start = startImport, report }) {
-  const outcome = h("div.stack.outcome", { tabindex: -1 });
+/** `start(formData)` resolves to a job. The `guide` stands in until `report(result)` replaces it. */
+export function importer(
+  { query, signal },
+  { fields, options, guide, start = startImport, report },
+) {
+  const outcome = h("div.stack", { tabindex: -1 }, !query.has("job") && guide);
 
   async function show(job) {
     fill(outcome, report(await follow(job, outcome, signal)));
@@ -35,13 +39,20 @@ export function importer({ query, signal }, { fields, options, start = startImpo
       .then(show)
       .catch((error) => fill(outcome, failure(error, reload)));
   }
+  const addUnmatched = checkbox("Add unmatched films to the catalogue", { name: "add_unmatched" });
   const upload = session.mayStartJobs
     ? h(
         "div.panel",
-        form(submit, fields, moreOptions(options, fileOptions()), submitButton("Import")),
+        form(
+          submit,
+          fields,
+          addUnmatched,
+          moreOptions(options, fileOptions()),
+          submitButton("Import"),
+        ),
       )
     : needsScope("write", "import");
-  return h("div.importer", upload, outcome);
+  return h("div.split.narrow-first", upload, outcome);
 }
 
 async function findImport(id) {
@@ -62,3 +73,13 @@ function fileOptions() {
 
 export const columnField = (role) =>
   textField(words(`${role} column`), `${role}_column`, { placeholder: "Name or number" });
+
+/** From [source, what to do or expect] pairs. */
+export const guideTo = (title, sources) =>
+  panel(
+    title,
+    h(
+      "dl.guide",
+      sources.map(([name, text]) => [h("dt", name), h("dd", text)]),
+    ),
+  );

@@ -1,6 +1,7 @@
 import { h } from "../ui/dom.js";
-import { count, plural, words } from "../ui/format.js";
+import { count, plural, sentence, words } from "../ui/format.js";
 import { figures, panel, table } from "../ui/layout.js";
+import { prose } from "../ui/prose.js";
 
 const PROBLEMS_SHOWN = 100;
 
@@ -23,7 +24,7 @@ export function importReport(report, ...next) {
   return panel(
     report.dry_run ? "Dry run: nothing was stored" : "Import report",
     figures(totals),
-    report.notes.map((note) => h("p", note)),
+    report.notes.map((note) => h("p", prose(note))),
     h("ul", files),
     skipped > 0 &&
       skippedRows(
@@ -37,16 +38,17 @@ export function importReport(report, ...next) {
 function skippedRows(parts, total) {
   const reasons = parts.flatMap((part) => Object.entries(part.reasons));
   const problems = parts.flatMap((part) => part.problems).slice(0, PROBLEMS_SHOWN);
-  const which = problems.length < total ? "The first" : "The";
+  const summary =
+    problems.length < total ? `The first ${problems.length} skipped rows` : "Each skipped row";
   return [
     table(
       "Reasons for skipping",
       ["Why rows were skipped", "Rows"],
-      reasons.map(([reason, rows]) => [words(reason), count(rows)]),
+      reasons.map(([reason, rows]) => [sentence(reason), count(rows)]),
     ),
     h(
       "details",
-      h("summary", `${which} ${plural(problems.length, "skipped row")}`),
+      h("summary", summary),
       table(
         "Skipped rows",
         ["Row", "File", "Reason"],

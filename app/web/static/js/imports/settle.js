@@ -20,11 +20,13 @@ export function unsettledFilms(unmatched, userId) {
     unmatched.length > 0 &&
     panel(
       "Films that did not match",
-      open.length > 0 && h("p.hint", "Pick the right movie, or leave a film out by ignoring it."),
-      h(
-        "ul.unsettled",
-        open.map((film) => filmRow(film, userId)),
-      ),
+      open.length > 0 && [
+        h("p.hint", "Pick the right movie for each. The others stay out."),
+        h(
+          "ul.unsettled",
+          open.map((film) => filmRow(film, userId)),
+        ),
+      ],
       filmList(tooNew, "came out after the catalogue ends"),
     )
   );

@@ -1,14 +1,12 @@
 import { go } from "../address.js";
-import { api, path } from "../api.js";
+import { api } from "../api.js";
 import { BRIEF_WAIT, follow } from "../jobs.js";
 import { fill, h, uniqueId } from "../ui/dom.js";
 import { checkbox, dropZone, field, filledIn, form, moreOptions } from "../ui/forms.js";
 import { select, submitButton, textField } from "../ui/forms.js";
-import { KINDS } from "./kinds.js";
+import { KINDS, modelPath } from "./kinds.js";
 
 const HEADER_BYTES = 16_384;
-
-export const modelPath = ({ kind, name }) => path`models/${kind}/${name}`;
 
 export function fitForm(signal) {
   const kinds = Object.entries(KINDS).map(([kind, { name, purpose }]) => [

@@ -1,10 +1,11 @@
 // The kinds of table model: what each is for, its main options, and the pictures that suit it.
 
+import { path } from "../api.js";
 import { field, numberField, select, textField } from "../ui/forms.js";
 import * as pictures from "./pictures.js";
 
 const { confusion, costs, elbow, explainedVariance, fit, groups } = pictures;
-const { learningCurves, precisionAndRecall, scores, weights } = pictures;
+const { learningCurves, precisionAndRecall, scores, weights, worstRows } = pictures;
 
 const CHOSEN = { placeholder: "Chosen for you" };
 const whole = (label, name, attributes) =>
@@ -14,7 +15,7 @@ const penalty = () => numberField("L2 penalty (λ)", "l2", CHOSEN);
 const linearOptions = () => [whole("Polynomial degree", "degree", { placeholder: 1 }), penalty()];
 
 const TO_PREDICT = { label: "Column to predict", placeholder: "The last" };
-const CLASSIFIER = [confusion, precisionAndRecall, learningCurves];
+const CLASSIFIER = [confusion, precisionAndRecall, learningCurves, worstRows];
 
 /** `target` describes the kind's label column, if it takes one. */
 export const KINDS = {
@@ -24,7 +25,7 @@ export const KINDS = {
     target: TO_PREDICT,
     diagnoses: true,
     options: linearOptions,
-    pictures: [fit, learningCurves, weights, costs],
+    pictures: [fit, learningCurves, worstRows, weights, costs],
   },
   logistic: {
     name: "Logistic regression",
@@ -81,3 +82,5 @@ export const KINDS = {
     pictures: [elbow, groups],
   },
 };
+
+export const modelPath = ({ kind, name }) => path`models/${kind}/${name}`;

@@ -4,6 +4,7 @@ import { costPlot, plot } from "../plots/plot.js";
 import { h } from "../ui/dom.js";
 import { count, figure, percent, plural, words } from "../ui/format.js";
 import { badge, panel, table } from "../ui/layout.js";
+import { prose } from "../ui/prose.js";
 
 const MOST_TERMS = 30;
 
@@ -83,10 +84,23 @@ export function learningCurves({ diagnosis }) {
     panel(
       "Learning curve",
       errors(learning_curve, "rows", { label: "Training rows", whole: true }),
-      h("p", badge(title, isSound ? "good" : "bad"), " ", advice.join(" ")),
+      h("p", badge(title, isSound ? "good" : "bad"), " ", prose(advice.join(" "))),
     ),
     panel("Validation curve", errors(onLogAxis, "value", { label: validation_option, log: true })),
   ];
+}
+
+export function worstRows({ diagnosis }) {
+  const spell = (label) => (typeof label === "number" ? figure(label) : String(label));
+  const rows = (diagnosis?.worst_rows ?? []).map(({ row, actual, predicted }) => [
+    count(row),
+    spell(actual),
+    spell(predicted),
+  ]);
+  return (
+    rows.length > 0 &&
+    panel("Worst rows", table("Held-out rows most wrong", ["Line", "Actual", "Predicted"], rows))
+  );
 }
 
 /** Only where there is one set of them: with over two classes, each class has its own. */

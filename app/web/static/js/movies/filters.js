@@ -3,6 +3,7 @@
 import { amendQuery } from "../address.js";
 import { api } from "../api.js";
 import { h } from "../ui/dom.js";
+import { words } from "../ui/format.js";
 import { checkbox, field, select } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 
@@ -16,8 +17,11 @@ export async function filterBar(query, onChange, { personal = false } = {}) {
   };
   const number = (name, placeholder, max) =>
     h("input", { ...given(name), type: "number", min: 0, max, placeholder });
-  const dial = (name, title) =>
-    h("input", { name, title, type: "range", max: 1, step: 0.1, value: query.get(name) ?? 0 });
+  const dial = (name, effect) =>
+    field(
+      [words(name), " ", h("small", effect)],
+      h("input", { name, type: "range", max: 1, step: 0.1, value: query.get(name) ?? 0 }),
+    );
 
   const rest = [
     field("From year", number("year_min", "Any", 9999)),
@@ -38,10 +42,7 @@ export async function filterBar(query, onChange, { personal = false } = {}) {
     "form.filters",
     { "aria-label": "Filters", onchange, onsubmit: (event) => event.preventDefault() },
     field("Genre", genreMenu("genre", "Any genre")),
-    personal && [
-      field("Discovery", dial("discovery", "From the hits to hidden gems")),
-      field("Variety", dial("variety", "From more of the same to a mixed bill")),
-    ],
+    personal && [dial("discovery", "fewer hits"), dial("variety", "less alike")],
     toggle,
     drawer,
   );

@@ -8,7 +8,7 @@ import { count, words } from "../ui/format.js";
 import { latestOnly } from "../ui/latest.js";
 import { badge, figures, panel } from "../ui/layout.js";
 import { explain, needsScope } from "../ui/notices.js";
-import { reporting } from "../ui/toast.js";
+import { reporting, toast } from "../ui/toast.js";
 import { operatorHead } from "./frame.js";
 import { jobTable } from "./job-table.js";
 import { liveModel, versionHistory } from "./recommender.js";
@@ -25,6 +25,7 @@ export async function view({ signal }) {
   const jobs = region((items) => jobTable(items, poll));
   verdict.element.role = "status";
   let timer;
+  let isTraining = false;
 
   const update = latestOnly(readState, show, (error) => {
     verdict.show(["bad", "Unreachable", explain(error)]);
@@ -32,6 +33,7 @@ export async function view({ signal }) {
   });
 
   function show(state) {
+    isTraining = state.jobs.some((job) => job.kind === "training" && isUnfinished(job));
     verdict.show(judge(state));
     counts.show(state.stats);
     model.show(state.versions.find(({ live }) => live) ?? null);
@@ -49,7 +51,11 @@ export async function view({ signal }) {
     timer = setTimeout(poll, delay);
   }
 
-  const train = reporting(() => api.post("trainings", undefined, { wait: 0 }).finally(poll));
+  const train = reporting(async () => {
+    if (isTraining) return toast("A training is under way already.");
+    isTraining = true;
+    await api.post("trainings", undefined, { wait: 0 }).finally(poll);
+  });
   const trainButton = session.mayStartJobs
     ? h("button.button.primary", { onclick: train }, "Train now")
     : needsScope("write", "train");

@@ -1,7 +1,14 @@
-import { columnField, importer } from "../imports/importer.js";
+import { columnField, guideTo, importer } from "../imports/importer.js";
 import { filmList, importReport } from "../imports/report.js";
 import { checkbox, dropZone, textField } from "../ui/forms.js";
 import { operatorHead } from "./frame.js";
+
+const SOURCES = [
+  ["Data sets", "Any MovieLens edition, or MovieTweetings, as its zip or its files."],
+  ["Ratings", "A table with columns for the user, the movie and the rating, and perhaps a time."],
+  ["Catalogues", "A table of movies, with titles, years and genres."],
+  ["Histories", "Who watched what, with no stars."],
+];
 
 export function view(page) {
   const fields = [
@@ -9,7 +16,6 @@ export function view(page) {
       multiple: true,
     }),
     checkbox("Dry run: report, and store nothing", { name: "dry_run" }),
-    checkbox("Add films that match no movie", { name: "add_unmatched" }),
   ];
   const options = [
     textField("Prefix for ids", "prefix", { placeholder: "ml-" }),
@@ -19,8 +25,8 @@ export function view(page) {
   return [
     operatorHead(
       "import",
-      "Ratings, a catalogue or a viewing history. Matinee tells the format from the file.",
+      "Matinee tells the format from the file. Importing one twice changes nothing.",
     ),
-    importer(page, { fields, options, report }),
+    importer(page, { fields, options, guide: guideTo("What goes in", SOURCES), report }),
   ];
 }

@@ -1,6 +1,7 @@
 import { href } from "../address.js";
 import { api, path } from "../api.js";
 import { isUnfinished, jobProgress } from "../jobs.js";
+import { modelPath } from "../models/kinds.js";
 import { session } from "../session.js";
 import { h } from "../ui/dom.js";
 import { moment, plural, tenths, words } from "../ui/format.js";
@@ -8,6 +9,18 @@ import { badge, table } from "../ui/layout.js";
 import { reporting } from "../ui/toast.js";
 
 const TONES = { succeeded: "good", failed: "bad" };
+
+const link = (text, ...to) => h("a", { href: href(...to) }, text);
+
+const OUTCOMES = {
+  training: ({ reason, model_version }) => reason ?? `Version ${model_version} went live`,
+  import: ({ files }, id) =>
+    link(`Report on ${plural(files.length, "file")}`, "import", { job: id }),
+  fit: (model) => link(model.name, modelPath(model)),
+  rater_scan: ({ flagged }) => link(`${plural(flagged, "user")} flagged`, "raters"),
+};
+
+const outcome = ({ id, kind, result, error }) => (result ? OUTCOMES[kind]?.(result, id) : error);
 
 export function jobTable(jobs, onChange) {
   if (!jobs.length) return h("p.hint", "No job has run. Imports, trainings and fits show here.");
@@ -29,17 +42,6 @@ function underWay(job, onChange) {
     "Cancel",
   );
   return h("div.row", jobProgress(job), session.mayStartJobs && cancel);
-}
-
-function outcome({ id, kind, result, error }) {
-  if (!result) return error;
-  if (kind === "training") return result.reason ?? `Version ${result.model_version} went live`;
-  if (kind !== "import") return result.name;
-  return h(
-    "a",
-    { href: href("import", { job: id }) },
-    `Report on ${plural(result.files.length, "file")}`,
-  );
 }
 
 function duration({ started_at: start, finished_at: end }) {

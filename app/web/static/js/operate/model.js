@@ -2,8 +2,7 @@
 
 import { go } from "../address.js";
 import { api } from "../api.js";
-import { modelPath } from "../models/fit-form.js";
-import { KINDS } from "../models/kinds.js";
+import { KINDS, modelPath } from "../models/kinds.js";
 import { readMetrics } from "../models/metrics.js";
 import { session } from "../session.js";
 import { h } from "../ui/dom.js";

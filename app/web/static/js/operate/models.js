@@ -1,7 +1,7 @@
 import { href } from "../address.js";
 import { api } from "../api.js";
-import { fitForm, modelPath } from "../models/fit-form.js";
-import { KINDS } from "../models/kinds.js";
+import { fitForm } from "../models/fit-form.js";
+import { KINDS, modelPath } from "../models/kinds.js";
 import { readMetrics } from "../models/metrics.js";
 import { session } from "../session.js";
 import { h } from "../ui/dom.js";

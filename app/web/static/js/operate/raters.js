@@ -3,7 +3,7 @@ import { api } from "../api.js";
 import { BRIEF_WAIT, follow } from "../jobs.js";
 import { session } from "../session.js";
 import { h } from "../ui/dom.js";
-import { count, moment, plural, tenths } from "../ui/format.js";
+import { count, moment, plural, sentence, tenths } from "../ui/format.js";
 import { form, submitButton } from "../ui/forms.js";
 import { panel, table } from "../ui/layout.js";
 import { empty, needsScope } from "../ui/notices.js";
@@ -31,7 +31,7 @@ export async function view({ signal }) {
   return [
     operatorHead(
       "raters",
-      "Users who rate least like the rest. Odd is no proof of dishonest, so nobody is removed.",
+      "Users who rate least like the rest. Being odd proves nothing, so nobody is removed.",
     ),
     h(
       "div.panel.row.overview",
@@ -50,8 +50,8 @@ function raterRow({ user_id: id, ratings, score, reasons }) {
     count(ratings),
     tenths(score),
     h(
-      "ul.reasons",
-      reasons.map(({ text }) => h("li", text)),
+      "ul",
+      reasons.map(({ text }) => h("li", sentence(text))),
     ),
   ];
 }

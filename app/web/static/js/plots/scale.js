@@ -1,6 +1,6 @@
 // An axis: round ticks, and a place for each value.
 
-const TICKS = 5;
+const TICKS = 4;
 
 /**
  * Maps the values onto [from, to]. `zero` includes 0, `whole` keeps ticks whole, and `log` spaces

@@ -27,8 +27,10 @@ export const day = (time) => new Date(time).toLocaleDateString(undefined, { date
 export const moment = (time) =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** "neural-network" as "Neural network". */
-export const words = (name) => name[0].toUpperCase() + name.slice(1).replaceAll(/[-_]/g, " ");
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** "not_interested" as "Not interested". */
+export const words = (name) => sentence(name.replaceAll(/[-_]/g, " "));
 
 /** "a, b and c", of text or elements. */
 export const listed = (items) =>

@@ -1,6 +1,7 @@
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { explain } from "./notices.js";
+import { prose } from "./prose.js";
 
 export const field = (label, control) => h("label.field", h("span", label), control);
 
@@ -37,7 +38,7 @@ export function form(submit, ...children) {
     try {
       await submit(new FormData(element));
     } catch (error) {
-      fill(problem, explain(error));
+      fill(problem, prose(explain(error)));
     }
     element.ariaBusy = "false";
   }

@@ -6,7 +6,7 @@ import { session } from "../session.js";
 import { fill, h } from "../ui/dom.js";
 import { plural, words } from "../ui/format.js";
 import { pageHead } from "../ui/layout.js";
-import { needsScope } from "../ui/notices.js";
+import { readOnlyHint } from "../viewer/hints.js";
 import { openPicker } from "../viewer/picker.js";
 import { starter } from "./starter.js";
 
@@ -41,7 +41,7 @@ export async function view({ viewer, query }) {
     h(
       "section.picks",
       h("h2.unseen", "Recommendations"),
-      !viewer.canEdit && needsScope("write", "change this user's ratings"),
+      readOnlyHint(viewer),
       filters.element,
       list.element,
     ),

@@ -3,12 +3,12 @@
 import { href } from "../address.js";
 import { MARKS } from "../movies/actions.js";
 import { movieList } from "../movies/list.js";
-import { session } from "../session.js";
 import { fill, h } from "../ui/dom.js";
 import { count, day } from "../ui/format.js";
 import { field, select } from "../ui/forms.js";
 import { pageHead, tabs } from "../ui/layout.js";
-import { empty, needsScope } from "../ui/notices.js";
+import { empty } from "../ui/notices.js";
+import { importLink, readOnlyHint } from "../viewer/hints.js";
 import { SHELVES } from "../viewer/viewer.js";
 
 const ORDERS = {
@@ -54,7 +54,7 @@ export async function view({ viewer, query }) {
   return [
     pageHead(viewer.id ? `${viewer.name}’s movies` : "Your movies", lead(viewer)),
     shelves,
-    !viewer.canEdit && needsScope("write", "change this user's ratings"),
+    readOnlyHint(viewer),
     h("div.filters", field("Find a title", search), shelf === "ratings" && field("Order", order)),
     h("h2.unseen", "Movies"),
     list.element,
@@ -64,8 +64,7 @@ export async function view({ viewer, query }) {
 function lead(viewer) {
   return [
     viewer.id ? "Change or remove anything here. " : "As a guest, you keep these in this browser. ",
-    session.mayStartJobs &&
-      h("a", { href: href("library/import") }, "Import from Letterboxd or IMDb"),
+    importLink(),
   ];
 }
 

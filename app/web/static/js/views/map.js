@@ -34,7 +34,7 @@ export async function view({ viewer, query }) {
   let chosen = groups.find(({ id }) => String(id) === query.get("group"));
 
   const buttons = groups.map((group) =>
-    h("button", { onclick: () => zoomTo(group === chosen ? undefined : group) }, group.name),
+    h("button", { onclick: () => zoomTo(group === chosen ? undefined : group) }, shortName(group)),
   );
 
   function zoomTo(group) {
@@ -62,6 +62,9 @@ export async function view({ viewer, query }) {
     ),
   ];
 }
+
+/** The full name also lists titles, which the description gives as links. */
+const shortName = ({ genres, name }) => genres.join(" and ") || name;
 
 function describe({ id, size, movies }, points) {
   const likes = points.filter(({ group, isLiked }) => isLiked && group === id);

@@ -1,12 +1,21 @@
 import { href } from "../address.js";
-import { importer, startImport } from "../imports/importer.js";
+import { guideTo, importer, startImport } from "../imports/importer.js";
 import { importReport } from "../imports/report.js";
 import { unsettledFilms } from "../imports/settle.js";
 import { h } from "../ui/dom.js";
-import { checkbox, dropZone } from "../ui/forms.js";
+import { dropZone } from "../ui/forms.js";
 import { pageHead } from "../ui/layout.js";
 import { makeUser, switchTo } from "../viewer/current.js";
 import { nameField } from "../viewer/picker.js";
+
+const SOURCES = [
+  [
+    "Letterboxd",
+    "Export your data from its settings, and drop the whole zip. Your watchlist comes too.",
+  ],
+  ["IMDb", "Export the page of your ratings, as a CSV file."],
+  ["MovieLens and Trakt", "Their exports of your ratings work as they are."],
+];
 
 export function view(page) {
   const { viewer } = page;
@@ -27,21 +36,23 @@ export function view(page) {
       multiple: true,
     }),
     !viewer.id && nameField("Name your new user"),
-    checkbox("Add films that the catalogue lacks", { name: "add_unmatched" }),
   ];
   const report = (result) => [
     importReport(
       result,
-      h("p", h("a.button.primary", { href: href("") }, "See your recommendations")),
+      h(
+        "p.row",
+        h("a.button.primary", { href: href("") }, "See your recommendations"),
+        h("a.button", { href: href("library") }, "See what matched"),
+      ),
     ),
     unsettledFilms(result.unmatched, userId),
   ];
   return [
     pageHead(
       viewer.id ? `Import for ${viewer.name}` : "Bring your ratings",
-      "From Letterboxd, IMDb, MovieLens or Trakt. Letterboxd exports under Settings, then Data; " +
-        "IMDb from the page of your ratings.",
+      "Years of ratings in one go. You get to settle any film that does not match.",
     ),
-    importer(page, { fields, start, report }),
+    importer(page, { fields, guide: guideTo("Where to get your export", SOURCES), start, report }),
   ];
 }

@@ -1,12 +1,11 @@
 // Well-known movies for a newcomer to rate, a handful at a time.
 
-import { href } from "../address.js";
 import { api } from "../api.js";
 import { movieList } from "../movies/list.js";
-import { session } from "../session.js";
 import { h } from "../ui/dom.js";
 import { panel } from "../ui/layout.js";
 import { empty } from "../ui/notices.js";
+import { importLink } from "../viewer/hints.js";
 
 const HANDFUL = 6;
 const POOL = 120;
@@ -30,12 +29,7 @@ export async function starter(viewer) {
   const element = panel(
     "Rate a few you know",
     list.element,
-    h(
-      "div.row",
-      h("button.button", { onclick: list.refresh }, "Show others"),
-      session.mayStartJobs &&
-        h("a", { href: href("library/import") }, "Import from Letterboxd or IMDb"),
-    ),
+    h("div.row", h("button.button", { onclick: list.refresh }, "Show others"), importLink()),
   );
   element.classList.add("starter");
   return element;
