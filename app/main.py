@@ -1,6 +1,7 @@
 """The HTTP application."""
 
 import asyncio
+import gc
 import logging
 import signal
 import threading
@@ -103,6 +104,7 @@ def create_api(**options: Any) -> FastAPI:
         version=version("matinee"),
         description=_DESCRIPTION,
         redoc_url=None,
+        redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
         **options,
@@ -121,7 +123,9 @@ async def _keep_warm(caches: Caches, ready: asyncio.Event, finished: asyncio.Eve
             await caches.check()
             for cache in _KEPT_WARM:
                 await caches.get(cache)
-            ready.set()
+            if not ready.is_set():
+                gc.freeze()  # or each full collection would stall requests to scan the libraries
+                ready.set()
         except Unavailable as error:
             _log.debug("%s", error)
         except Exception:

@@ -55,6 +55,7 @@ def serve(host: str, port: int, *, workers: int, with_worker: bool, keyless: boo
             log_config=None,
             access_log=False,
             server_header=False,
+            proxy_headers=False,  # no answer depends on the client's address or scheme
             timeout_graceful_shutdown=_GRACE_SECONDS,
             timeout_worker_healthcheck=_GRACE_SECONDS,
         )

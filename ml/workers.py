@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any, Protocol, TypeVar
 
 import joblib
 import numpy as np
 
+from ml.errors import DataError
 from ml.types import Longs
 
 Result = TypeVar("Result")
@@ -39,6 +41,14 @@ class Workers(Protocol):
 @contextmanager
 def open_workers(cluster: str | None = None) -> Iterator[Workers]:
     """This machine's cores, or the workers of the Dask scheduler at the address `cluster`."""
+    if cluster:
+        if not find_spec("distributed"):
+            raise DataError("Training on a cluster needs Dask: pip install 'matinee[cluster]'.")
+        from ml.cluster import connect
+
+        with connect(cluster) as workers:
+            yield workers
+        return
     threads = joblib.cpu_count()
     with ThreadPoolExecutor(threads) as pool:
         yield _Threads(pool, threads)

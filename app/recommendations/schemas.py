@@ -22,8 +22,8 @@ class ListQuery(Filters):
 
 
 class RecommendationQuery(ListQuery):
-    discovery: Dial = Field(0, description="Towards 1, leans away from the hits.")
-    variety: Dial = Field(0, description="Towards 1, gives fewer movies that are much alike.")
+    discovery: Dial = Field(0.0, description="Towards 1, leans away from the hits.")
+    variety: Dial = Field(0.0, description="Towards 1, gives fewer movies that are much alike.")
     liked_genres: Names | None = Field(None, description="A lean for a newcomer, not a filter.")
     watchlist: bool = Field(False, description="Only movies on the user's or a member's watchlist.")
     fallback: bool = Field(False, description=_FALLBACK)

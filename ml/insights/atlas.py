@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from ml.blas import one_blas_thread
 from ml.types import Doubles, Floats, Longs
 
 _LANDMARKS = 2000  # the most-rated movies, whose vectors are the surest, fix the map
@@ -27,6 +28,7 @@ class Atlas:
     centroids: Doubles
 
     @classmethod
+    @one_blas_thread()
     def fit(cls, vectors: Floats, best_known: Longs) -> Self | None:
         """None if the vectors do not tell any movies apart."""
         from scipy.cluster.vq import kmeans

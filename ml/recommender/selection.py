@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.jit import subroutine, kernel
+from ml.jit import kernel, subroutine
 from ml.types import Floats, Ints, Longs
 
 _LOW_BITS = 2**31 - 1

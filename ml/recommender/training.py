@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ml.artifacts import Artifact
+from ml.blas import one_blas_thread
 from ml.errors import DataError
 from ml.recommender import weights
 from ml.recommender.data import Events, MovieFacts, Scale
@@ -61,7 +61,7 @@ def train(
             with open_workers() as workers:
                 model = task.fit(split.timelines.keep(split.train), verdict, workers, rehearsing)
             progress(0.3, "fitting the blend")
-            with threadpool_limits(1):
+            with one_blas_thread():
                 verdict = judge(Scorer.open(model, facts), split, rng)
     with open_workers(cluster) as workers:
         model = task.fit(timelines, verdict, workers, part_of(progress, 0.4, 1))

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from ml.artifacts import Artifact
+from ml.blas import one_blas_thread
 from ml.descent import minimize
 from ml.errors import DataError
 from ml.tabular import network
@@ -83,6 +84,7 @@ class Descending(Supervised):
         return {"cost_history": learnt.costs}
 
     @np.errstate(all="ignore")
+    @one_blas_thread()
     def learn_more(self, task: Task[LessonOptions]) -> Artifact:
         """Descend on further rows alone, from the present weights and with the same scaling."""
         table, options, target = task.table, task.options, self.target

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
+from threadpoolctl import threadpool_limits
 
 from ml.artifacts import Artifact
 from ml.errors import DataError
@@ -90,7 +91,7 @@ class Kmeans(Model):
         elbow = _elbow(task, scaled)
         k = options.k or max(elbow, key=lambda point: point.silhouette or -1).k
         task.progress(0.7, "fitting")
-        fitted, centre = cluster(scaled, k, options.restarts), scaled.mean(axis=0)
+        fitted, centre = _cluster(scaled, k, options.restarts), scaled.mean(axis=0)
         largest_first = np.argsort(-np.bincount(fitted.labels_, minlength=k), kind="stable")
         centroids = fitted.cluster_centers_[largest_first]
         arrays = scaler.to_arrays() | {"centre": centre, "centroids": centroids - centre}
@@ -110,13 +111,16 @@ class Kmeans(Model):
         return description, arrays
 
 
-def cluster(x: Doubles, k: int, restarts: int) -> Any:
+def _cluster(x: Doubles, k: int, restarts: int) -> Any:
     """scikit-learn's fitted model."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     # Rows that differ only by rounding error leave a group empty, which `sizes` shows.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with (
+        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        threadpool_limits(1, "openmp"),
+    ):
         return KMeans(k, n_init=restarts, random_state=0).fit(x)
 
 
@@ -133,7 +137,7 @@ def _elbow(task: Task[KmeansOptions], x: Doubles) -> list[ElbowPoint]:
     distances, points = pairwise_distances(x - x.mean(axis=0)), []
     for k in range(1, min(_ELBOW_K, len(np.unique(x, axis=0))) + 1):
         task.progress(0.7 * (k - 1) / _ELBOW_K, "drawing the elbow")
-        fitted = cluster(x, k, task.options.restarts)
+        fitted = _cluster(x, k, task.options.restarts)
         silhouette = None
         if 1 < len(set(fitted.labels_)) < len(x):
             silhouette = silhouette_score(distances, fitted.labels_, metric="precomputed")

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from ml.artifacts import Artifact
+from ml.blas import one_blas_thread
 from ml.errors import DataError
 from ml.tabular.columns import Column, Encoder, find_columns
 from ml.tabular.scaling import Arrays
@@ -103,7 +104,7 @@ class Model(ABC):
             raise DataError("A model needs a table of at least 2 rows.")
         if task.validation and not task.validation.rows:
             raise DataError("The validation table has no rows. Add some, or leave it out.")
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), one_blas_thread():
             return cls._artifact(*cls._fit(task))
 
     @classmethod

@@ -27,7 +27,7 @@ from ml.tabular.table import Label, Labels, Table, key_of, quoted
 from ml.types import Doubles, Longs
 
 _SAMPLE = 300
-_BOTH_SIDES = np.array([-1.0, 1.0])
+_BOTH_SIDES = np.array([1.0, -1.0])
 
 
 @dataclass(frozen=True)
@@ -135,9 +135,9 @@ class Classes:
 
     def probabilities(self, outputs: Doubles) -> Doubles:
         """Each class's own probability against the rest, scaled to sum to 1."""
-        odds = outputs * _BOTH_SIDES if self.width == 1 else outputs
-        chances = np.reciprocal(np.exp(np.minimum(-odds, 600.0)) + 1.0)
-        return np.asarray(chances / np.add.reduce(chances, axis=1, keepdims=True))
+        against = outputs * _BOTH_SIDES if self.width == 1 else -outputs
+        chances: Doubles = np.reciprocal(np.exp(np.minimum(against, 600.0)) + 1.0)
+        return chances if self.width == 1 else chances / chances.sum(axis=1, keepdims=True)
 
     def errors(self, actual: Doubles, predicted: Doubles | float) -> Doubles:
         return np.asarray(predicted != actual, np.float64)

@@ -58,3 +58,17 @@ def test_a_deleted_user_is_gone_from_the_database_and_every_answer(client, datab
     ok(client.put("/v1/users/private-person"))
     assert ok(client.get("/v1/users/private-person/ratings"))["total"] == 0
     assert len(ok(client.get("/v1/users/private-person/recommendations"))["items"]) == 3
+
+
+def test_users_are_found_by_part_of_an_id_or_a_name(client):
+    for user_id, name in [("adam", None), ("7", "Lady Ada"), ("bo", "100%"), ("ada", None)]:
+        ok(client.post("/v1/users", json={"id": user_id, "name": name}), 201)
+
+    def found(**query):
+        page = ok(client.get("/v1/users", params=query))
+        return [user["id"] for user in page["items"]], page["next_cursor"]
+
+    ids, cursor = found(q="ada", limit=2)
+    assert ids == ["ada", "adam"]
+    assert found(q="ada", cursor=cursor) == (["7"], None)
+    assert found(q="%") == (["bo"], None)

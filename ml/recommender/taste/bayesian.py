@@ -5,13 +5,13 @@ each factor, which steadies the other side's equations. The priors and the noise
 the way, so there is no λ to choose.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ml.recommender.data import Events, MovieFacts, Scale
 from ml.recommender.options import Options
-from ml.recommender.taste import audience
+from ml.recommender.taste import audience, ranges
 from ml.recommender.taste.blocks import Grouped, pad
 from ml.recommender.taste.facts import FactColumns
 from ml.recommender.taste.kernels import Beliefs
@@ -22,13 +22,12 @@ from ml.workers import Workers
 
 _AUDIENCE_RANK = 48
 # Variational Bayes drops weak factors too readily. Passing on a little less doubt keeps them.
-_DOUBT = 0.8
+_DOUBT = 0.85
 # How many ratings it takes before a row's own errors count for half in its weight.
-_USER_EVIDENCE, _MOVIE_EVIDENCE = 30.0, 200.0
+_USER_EVIDENCE, _MOVIE_EVIDENCE = 60.0, 300.0
 # The share of the ratings' variance that is taken for noise, until the data say otherwise.
 _NOISE, _NOISE_EVIDENCE = 0.7, 5
 _WARM_SWEEPS = 3
-_REACH = 1.25
 
 
 @dataclass
@@ -87,7 +86,7 @@ def fit(
 
     # What turns a row of standardised stars into one of stars. θ has no unit.
     origin, user_units = usual * np.eye(1, len(used))[0], np.append(unit, used[1:])
-    noise, sweeps = _NOISE, 16 if len(rated) < 3_000_000 else 10
+    noise, sweeps = _NOISE, 12 if len(rated) < 3_000_000 else 8
     if start and (start.method, start.factors) == ("auto", factors):
         _resume(users, movies, start, origin, unit, user_units)
         noise, sweeps = start.tables.noise / unit**2, _WARM_SWEEPS
@@ -101,6 +100,9 @@ def fit(
         noise = users.sweep(movies, noise)
         costs.append(unit**2 * movies.sweep(users, noise) / 2)
 
+    sample = rated.take(np.arange(0, len(rated), 1 + len(rated) // ranges.SAMPLE))
+    sample = replace(sample, stars=(sample.stars - usual) / unit)
+    ends = (scale.low - usual) / unit, (scale.high - usual) / unit
     user_effects, movie_effects = users.prior.effects * user_units, movies.prior.effects * unit
     return Fitted(
         factors=factors,
@@ -114,7 +116,7 @@ def fit(
         prior=np.vstack([user_effects[:2], users.prior.spread * user_units**2]),
         noise=noise * unit**2,
         noise_evidence=_USER_EVIDENCE,
-        reach=_REACH,
+        reach=ranges.reach(sample, users.beliefs, movies.beliefs, _DOUBT, noise, ends),
         columns=columns,
         plain_row=origin + movie_effects[0],
         fact_effects=movie_effects[2:-_AUDIENCE_RANK],

@@ -95,7 +95,7 @@ def fit(
         counts,
         spread_of(factors, l2, intercept=False),
         factors=factors,
-        noise=0.8 * noise,
+        noise=0.9 * noise,
         settings={"solver": solver, "l2": l2, "iterations": iterations},
         costs=found.costs,
         columns=FactColumns(),

@@ -1,9 +1,9 @@
 """Fit the taste model that the options ask for."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ml.artifacts import Artifact
+from ml.blas import one_blas_thread
 from ml.recommender.data import Events, MovieFacts, Scale, Tallies
 from ml.recommender.options import Options
 from ml.recommender.taste import bayesian, classic, content
@@ -28,7 +28,7 @@ def fit_taste(
     unrated = np.isnan(events.stars)
     rated = events.take(~unrated) if unrated.any() else events
     # The blocks keep the cores busy, and BLAS's own threads would only spin beside them.
-    with threadpool_limits(1):
+    with one_blas_thread():
         if not len(rated):
             nothing = np.zeros(len(facts), np.int64)
             fitted = Fitted.of_means(Tallies(nothing, nothing.astype(float), nothing), scale)

@@ -15,8 +15,8 @@ _HALF_KNOWN = 10  # with this many ratings, a row tells half of what it can
 _MOST_DIRECTIONS = 64  # of one group
 # The beliefs that hold until the data say otherwise, in units of the ratings' variance, and how
 # many observations each is worth.
-_SPREAD, _SPREAD_EVIDENCE = 0.1, 2
-_PENALTY, _PENALTY_EVIDENCE = 100.0, 0.5
+_SPREAD, _SPREAD_EVIDENCE = 0.2, 2
+_PENALTY, _PENALTY_EVIDENCE = 100.0, 2
 
 
 class Prior:

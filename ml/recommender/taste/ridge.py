@@ -30,6 +30,6 @@ def ridge_fit(
         prior=np.vstack([nothing, nothing, noise * spread]),
         noise=noise,
         noise_evidence=1e30,
-        reach=1.2,
+        reach=1.25,
         **rest,
     )

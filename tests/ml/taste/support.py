@@ -1,0 +1,39 @@
+import numpy as np
+
+from ml.recommender.data import Events, History, MovieFacts, Scale
+from ml.recommender.options import Options
+from ml.recommender.taste import Taste, fit_taste
+from ml.workers import open_workers
+
+_ = np.nan
+# The course's five movies, rated by Alice, Bob, Carol and Dave.
+FIVE_MOVIES = np.array([[5, 5, 0, 0], [5, _, _, 0], [_, 4, 0, _], [0, 0, 5, 4], [0, 0, 5, 0]])
+STARS = Scale()
+
+
+def events_of(table):
+    """From a table of movies by users, where NaN is no rating."""
+    table = np.asarray(table, np.float32)
+    movies, users = (index.astype(np.int32) for index in np.nonzero(~np.isnan(table)))
+    return Events(users, movies, table[movies, users], np.full(len(users), np.nan))
+
+
+def no_facts(movies):
+    return MovieFacts(np.full(movies, np.nan, np.float32))
+
+
+def history(movies=(), stars=()):
+    return History(np.array(movies, np.int32), np.array(stars, np.float32), np.zeros(len(movies)))
+
+
+def history_of(events, user):
+    own = events.users == user
+    return history(events.movies[own], events.stars[own])
+
+
+def fit(events, facts=None, scale=STARS, start=None, **options):
+    """The model, and the artifact that it was loaded from."""
+    facts = facts or no_facts(events.movies.max() + 1)
+    with open_workers() as workers:
+        artifact = fit_taste(events, facts, scale, Options(**options), workers, start=start)
+    return Taste.load(artifact, facts), artifact

@@ -1,0 +1,103 @@
+"""The compiled solvers against plain NumPy."""
+
+import numpy as np
+import pytest
+
+from ml.recommender.taste.blocks import Grouped, pad, read_only
+from ml.recommender.taste.kernels import Beliefs, Tables, solve_user
+from ml.workers import open_workers
+
+COUNTS = [0, 1, 2, 95, 96, 97, 300]  # on both sides of a batch's size
+
+
+def plain_solve(stars, other, weight, prior, spread):
+    """A row, its variances and its expected squared error, given the rows of its neighbours."""
+    rows, variances, weights = (table.astype(float) for table in other)
+    inputs, targets = np.column_stack([np.ones(len(rows)), rows[:, 1:]]), stars - rows[:, 0]
+    doubt = weights @ variances
+    gram = (inputs.T * weights) @ inputs + np.diag([0, *doubt[1:]])
+    precision = weight * gram + np.diag(1 / spread)
+    row = np.linalg.solve(precision, weight * inputs.T @ (weights * targets) + prior / spread)
+    own = 1 / np.diag(precision)
+    error = weights @ (targets - inputs @ row) ** 2 + doubt[0] + doubt[1:] @ row[1:] ** 2
+    return row, own, error + np.diag(gram) @ own
+
+
+class Problem:
+    def __init__(self, size):
+        random = np.random.default_rng(size)
+
+        def uniform(*shape):
+            return random.uniform(0.1, 1, shape).astype(np.float32)
+
+        self.size = size
+        self.other = Beliefs(
+            random.normal(0, 0.5, (400, size)), uniform(400, size) / 9, uniform(400)
+        )
+        self.padded = Beliefs(pad(self.other.rows), pad(self.other.variances), self.other.weights)
+        self.priors, self.spread = uniform(len(COUNTS), size), uniform(size) / 4
+        self.weights = uniform(len(COUNTS))
+        self.keys = random.permutation(np.repeat(np.arange(len(COUNTS), dtype=np.int32), COUNTS))
+        self.neighbours = random.integers(400, size=len(self.keys), dtype=np.int32)
+        self.stars = 5 * uniform(len(self.keys))
+
+    def ratings_of(self, row):
+        own = self.keys == row
+        return self.stars[own], Beliefs(*(table[self.neighbours[own]] for table in self.other))
+
+
+@pytest.fixture(params=[1, 11, 16, 17, 40])
+def problem(request):
+    return Problem(request.param)
+
+
+@pytest.fixture
+def grouped(problem):
+    with open_workers() as workers:
+        yield Grouped.by(problem.keys, len(COUNTS), problem.neighbours, problem.stars, workers)
+
+
+def test_relaxing_converges_on_the_plain_solution(problem, grouped):
+    priors, spread = pad(problem.priors), pad(problem.spread)
+    own = Beliefs(0 * priors, 0 * priors, problem.weights)
+    for _ in range(40):
+        rows, variances, errors = grouped.relax(own, problem.padded, priors, spread)
+        own = own._replace(rows=rows)
+    for row in range(len(COUNTS)):
+        given = problem.weights[row], problem.priors[row], problem.spread
+        best, doubt, error = plain_solve(*problem.ratings_of(row), *given)
+        np.testing.assert_allclose(rows[row], pad(best), atol=1e-4)
+        np.testing.assert_allclose(variances[row], pad(doubt), rtol=1e-4)
+        assert errors[row] == pytest.approx(error, rel=1e-3)
+
+
+def test_the_exact_solve_is_ridge_regression(problem, grouped):
+    rows = grouped.solve(problem.padded.rows, pad(problem.spread))
+    for row in range(len(COUNTS)):
+        stars, other = problem.ratings_of(row)
+        certain = Beliefs(other.rows, 0 * other.variances, np.ones(len(stars)))
+        best = plain_solve(stars, certain, 1, 0, problem.spread)[0]
+        np.testing.assert_allclose(rows[row], pad(best), atol=1e-4)
+
+
+def test_sums_add_up_each_rows_neighbours(problem, grouped):
+    expected = [problem.ratings_of(row)[1].rows.sum(0) for row in range(len(COUNTS))]
+    np.testing.assert_allclose(grouped.sum(problem.other.rows), expected, atol=1e-4)
+
+
+def test_a_request_solves_the_same_equations(problem):
+    hints = problem.other.rows[::-1] / 10
+    usual, slope = problem.priors[:2]
+    arrays = *problem.padded, pad(hints), pad(np.array([usual, slope, problem.spread]))
+    tables = Tables(*map(read_only, arrays), 0.8, 20.0, 1.28, 0.0, 5.0)
+    for row, count in list(enumerate(COUNTS))[1:]:
+        movies = problem.neighbours[problem.keys == row]
+        stars, other = problem.ratings_of(row)
+        # A movie that is only seen, and one that the tables do not know, change nothing.
+        found, _, weight = solve_user(
+            tables, np.append(movies, np.int32([0, 400])), np.append(stars, np.float32([np.nan, 3]))
+        )
+        prior = usual + slope * np.log1p(count) + hints[movies].sum(0) / np.sqrt(count)
+        best, _, error = plain_solve(stars, other, weight, prior, problem.spread)
+        np.testing.assert_allclose(found, pad(best), atol=1e-4)
+        assert weight == pytest.approx((20 + count) / (20 * 0.8 + error), rel=0.02)

@@ -1,0 +1,233 @@
+"""Properties of the lists that hold for every user."""
+
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.synthetic import generate
+from ml.recommender import validation, weights
+from ml.recommender.data import Events, History, MovieFacts, Scale, Traits
+from ml.recommender.options import Options
+from ml.recommender.recommender import Recommender
+from ml.recommender.selection import best
+from ml.recommender.similarity import likeness_table
+from ml.recommender.timelines import Timelines
+from ml.recommender.training import train
+
+NOBODY = History(np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0))
+
+
+def history_of(movies, stars=5.0):
+    movies = np.array(movies, np.int32)
+    return History(movies, np.full(len(movies), stars, np.float32), np.full(len(movies), np.nan))
+
+
+def events_of(users, movies, stars):
+    users, movies = np.array(users, np.int32), np.array(movies, np.int32)
+    return Events(users, movies, np.array(stars, np.float32), np.full(len(users), np.nan))
+
+
+def fitted(events, facts, scale=Scale()):  # noqa: B008
+    trained = train(events, facts, scale, Options())
+    assert trained.rejection is None
+    return Recommender.load(trained.artifact, facts), trained.report
+
+
+@pytest.fixture(scope="module")
+def data():
+    return generate(30_000, 800)
+
+
+@pytest.fixture(scope="module")
+def trained(data):
+    return train(data.events, data.facts, data.scale, Options())
+
+
+@pytest.fixture(scope="module")
+def recommender(data, trained):
+    return Recommender.load(trained.artifact, data.facts)
+
+
+@pytest.fixture(scope="module")
+def histories(data):
+    timelines = Timelines.of(data.events, np.random.default_rng(1))
+    return [timelines.between(*timelines.starts[user : user + 2]) for user in range(40)]
+
+
+@pytest.fixture(scope="module")
+def everything(data):
+    return np.ones(len(data.facts), bool)
+
+
+@given(st.lists(st.sampled_from([-np.inf, -2.5, -1, 0, 1e-30, 1, 7])), st.integers(0, 12))
+def test_the_best_few_are_the_start_of_a_stable_sort(scores, count):
+    scores = np.array(scores, np.float32)
+    order = np.argsort(-scores, kind="stable")
+    assert best(scores, count).tolist() == order[np.isfinite(scores[order])][:count].tolist()
+
+
+@pytest.mark.parametrize("share", [1, 0.3, 0.01])
+def test_the_pruned_search_finds_what_scoring_every_movie_finds(recommender, histories, share):
+    scorer = recommender.scorer
+    allowed = np.random.default_rng(0).random(len(scorer)) < share
+    for history in [NOBODY, *histories]:
+        candidates = np.setdiff1d(np.flatnonzero(allowed), history.movies).astype(np.int32)
+        scores = scorer.assess(history, scorer.taste.solve(history).row, candidates)[0]
+        found = recommender.recommend(history, allowed, 10)
+        assert found.scores == pytest.approx(np.sort(scores)[::-1][:10], abs=1e-4)
+
+
+@pytest.mark.parametrize("dials", [{}, {"variety": 0.6, "discovery": 0.4}])
+def test_a_longer_list_starts_the_same(recommender, histories, everything, dials):
+    for history in histories[:10]:
+        whole = recommender.recommend(history, everything, 10_000, **dials)
+        assert len(set(whole.movies)) == len(everything) - len(history.movies)
+        assert (np.diff(whole.scores) <= 0).all()
+        for count in 1, 10, 130:
+            part = recommender.recommend(history, everything, count, **dials)
+            assert part.movies.tolist() == whole.movies[:count].tolist()
+            assert part.because.tolist() == whole.because[:count].tolist()
+
+
+def test_the_first_reason_is_missed_more_than_other_likes(recommender, histories, everything):
+    scorer, places = recommender.scorer, []
+    for history in histories:
+        history = History(history.movies[-20:], history.stars[-20:], history.times[-20:])
+        ranking = recommender.recommend(history, everything, 5)
+        likes = np.flatnonzero(history.stars >= 4)
+        without = []
+        for like in likes:
+            stars = history.stars.copy()
+            stars[like] = 2  # says nothing either way
+            user = scorer.taste.solve(history).row
+            without.append(scorer.assess(replace(history, stars=stars), user, ranking.movies)[0])
+        for scores, because in zip(np.transpose(without), ranking.because, strict=False):
+            assert set(because) <= {-1, *history.movies[likes]}
+            if because[0] >= 0:
+                places.append(history.movies[likes[scores.argsort()]].tolist().index(because[0]))
+    assert len(places) > 150
+    assert np.mean(np.array(places) == 0) > 0.85
+
+
+def test_each_dial_does_more_the_further_it_is_turned(recommender, histories, everything):
+    def lists(**dials):
+        return [recommender.recommend(h, everything, 10, **dials).movies for h in histories]
+
+    scorer = recommender.scorer
+    fame = [scorer.popularity.watched[lists(discovery=d)].mean() for d in (0, 0.5, 1)]
+    sameness = [
+        np.mean([likeness_table(scorer, movies).mean() for movies in lists(variety=variety)])
+        for variety in (0, 0.5, 1)
+    ]
+    assert fame[0] > fame[1] > fame[2]
+    assert sameness[0] > sameness[1] > sameness[2]
+
+
+def test_named_genres_lead_the_list(data, recommender, histories, everything):
+    for genre in list(data.facts.genres.columns)[:5]:
+        for history in NOBODY, histories[0]:
+            ranking = recommender.recommend(history, everything, 10, genres=[genre.upper()])
+            assert np.isin(ranking.movies, data.facts.genres.movies_with(genre)).sum() >= 7
+
+
+def test_a_group_gets_nothing_that_a_member_saw_or_would_hate(recommender, histories, everything):
+    for first in range(0, 40, 4):
+        members = histories[first : first + 4]
+        ranking = recommender.recommend_group(members, everything, 10)
+        assert not np.isin(ranking.movies, np.concatenate([h.movies for h in members])).any()
+        assert ranking.member_stars.shape == (10, 4)
+        assert ranking.member_stars.min() >= 2.5
+
+
+def test_everyones_lists_are_those_of_single_requests(data, recommender, histories, everything):
+    tops = [recommender.recommend(history, everything, 1).movies[0] for history in histories]
+    dismissed = events_of(range(len(tops)), tops, tops)
+    lists = next(recommender.recommend_many(data.events, everything, 5, dismissed))
+    for user, history in enumerate(histories):
+        unwanted = replace(history, dismissed=np.array([tops[user]]))
+        single = recommender.recommend(unwanted, everything, 5)
+        assert lists.movies[user].tolist() == single.movies.tolist()
+        assert tops[user] not in single.movies
+
+
+def test_the_report_shows_the_model_ahead_of_the_baselines(trained):
+    evaluation = trained.report["evaluation"]
+    assert evaluation["model"]["rmse"] < evaluation["movie_means"]["rmse"]
+    for figure in "ndcg_at_10", "recall_at_10", "coverage":
+        assert evaluation["model"][figure] > evaluation["popularity"][figure]
+
+
+def test_a_model_that_is_clearly_worse_than_popularity_is_rejected(data, monkeypatch):
+    backwards = weights.PRIOR * [1, 1, 1, 1, -30, -30, -30]
+    monkeypatch.setattr(validation.blend, "fit_weights", lambda _: backwards.astype(np.float32))
+    assert "plain popularity" in train(data.events, data.facts, data.scale, Options()).rejection
+
+
+@pytest.mark.parametrize("lacking", ["stars", "times", "facts"])
+def test_lists_beat_popularity_whatever_the_data_lacks(data, histories, everything, lacking):
+    events, facts = data.events, data.facts
+    if lacking == "facts":
+        facts = MovieFacts(facts.years * np.nan)
+    else:
+        events = replace(events, **{lacking: getattr(events, lacking) * np.nan})
+    recommender, report = fitted(events, facts, data.scale)
+    evaluation = report["evaluation"]
+    assert evaluation["model"]["ndcg_at_10"] > 1.2 * evaluation["popularity"]["ndcg_at_10"]
+    ranking = recommender.recommend(history_of(histories[0].movies, np.nan), everything, 10)
+    assert ranking.strategy == "personal"
+    assert np.isnan(ranking.stars).all() == (lacking == "stars")
+
+
+def test_the_scale_of_the_ratings_does_not_change_the_lists(data, recommender, everything):
+    events = replace(data.events, stars=data.events.stars * 20)
+    other = fitted(events, data.facts, Scale(0, 20 * data.scale.high))[0]
+    usual = recommender.recommend(history_of([1, 2, 3], 4.5), everything, 20)
+    scaled = other.recommend(history_of([1, 2, 3], 90), everything, 20)
+    assert len(set(usual.movies) & set(scaled.movies)) >= 18
+
+
+def test_a_film_club_gets_lists_that_follow_each_members_taste():
+    rng = np.random.default_rng(0)
+    users = np.repeat(np.arange(8), 25)
+    movies = np.concatenate([rng.permutation(60)[:25] for _ in range(8)])
+    stars = np.where(users % 2 == movies % 2, 4.5, 2) + rng.choice([-0.5, 0, 0.5], 200)
+    facts = MovieFacts(np.full(60, np.nan, np.float32))
+    recommender, report = fitted(events_of(users, movies, stars), facts)
+    assert report["evaluation"] is None
+    suited = []
+    for user in range(8):
+        history = replace(history_of(movies[users == user]), stars=np.float32(stars[users == user]))
+        suited += list(recommender.recommend(history, np.ones(60, bool), 5).movies % 2 == user % 2)
+    assert np.mean(suited) >= 0.9
+
+
+@pytest.mark.parametrize("stars", [5, np.nan])
+def test_a_clients_own_features_place_a_new_movie(stars):
+    def facts(size):
+        rows = {m: {"gore": 90.0 * (m % 2), "length": 100.0 + m % 3} for m in range(size)}
+        return MovieFacts(np.full(size, np.nan, np.float32), features=Traits().with_rows(rows))
+
+    users, movies = np.nonzero(np.add.outer(range(20), range(20)) % 4 == 0)
+    model = train(events_of(users, movies, [stars] * len(users)), facts(20), Scale(), Options())
+    recommender, new = Recommender.load(model.artifact, facts(22)), np.arange(22) >= 20
+    assert recommender.recommend(history_of([1, 5], stars), new, 2).movies.tolist() == [21, 20]
+    assert recommender.recommend(history_of([0, 4], stars), new, 2).movies.tolist() == [20, 21]
+    assert (recommender.similar(21, ~new, 5).movies % 2 == 1).all()
+
+
+def test_memory_follows_the_events_and_not_users_times_movies():
+    rng = np.random.default_rng(0)
+    users = np.repeat(np.arange(150_000), 2)
+    movies = (rng.integers(0, 5000, len(users)) + [0, 5000] * 150_000).astype(np.int32)
+    events = events_of(users, movies, rng.integers(1, 6, len(users)))
+    tracemalloc.start()
+    try:
+        train(events, MovieFacts(np.full(10_000, np.nan, np.float32)), Scale(), Options())
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 150_000 * 10_000 / 3

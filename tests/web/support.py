@@ -1,0 +1,105 @@
+"""A small cinema with three clear tastes, and a browser tab that speaks of the page as people do."""
+
+import random
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.support import KEY, add_movies, add_ratings, ok
+
+THEMES = {"Rocket": "Sci-Fi", "Kiss": "Romance", "Ghost": "Horror"}
+SEQUELS = range(1, 21)
+
+
+def stock_cinema(client):
+    """The movie "Rocket 3" has the id "rocket-3", and "rocket-fan-0" loves all rockets."""
+    movies = [
+        {"id": f"{theme.lower()}-{n}", "title": f"{theme} {n}", "year": 1990 + n, "genres": [genre]}
+        for theme, genre in THEMES.items()
+        for n in SEQUELS
+    ]
+    twins = [{"id": f"emma-{n}", "title": "Emma", "year": 1996} for n in (1, 2)]
+    add_movies(client, movies + twins)
+    dice, ratings = random.Random(0), []
+    for theme in map(str.lower, THEMES):
+        for fan in range(30):
+            for movie in dice.sample(movies, len(movies)):
+                is_own = movie["id"].startswith(theme)
+                if dice.random() < (0.6 if is_own else 0.1):
+                    stars = dice.choice([4, 4.5, 5] if is_own else [1, 1.5, 2.5])
+                    ratings.append((f"{theme}-fan-{fan}", movie["id"], stars, 1e9 + len(ratings)))
+    add_ratings(client, ratings)
+
+
+def stored_ratings(client, user_id):
+    items = ok(client.get(f"/v1/users/{user_id}/ratings"))["items"]
+    return {item["movie"]["id"]: item["rating"] for item in items}
+
+
+def titles_from(client, path):
+    return [item["movie"]["title"] for item in ok(client.get(path))["items"]]
+
+
+class Tab:
+    def __init__(self, page):
+        self.page, self.errors, self.urls = page, [], []
+        self.main = page.get_by_role("main")
+        self.picks = page.locator(".picks .card h3")
+        self.titles = page.locator(".card h3")
+        page.on("console", lambda said: said.type == "error" and self.errors.append(said.text))
+        page.on("pageerror", lambda error: self.errors.append(error.stack))
+        page.on("request", lambda request: self.urls.append(request.url))
+
+    def visit(self, server_url):
+        self.server_url = server_url
+        self.page.goto(server_url)
+
+    def sign_in(self, server_url, key=KEY):
+        self.visit(server_url)
+        self.page.get_by_label("API key").fill(key)
+        self.press("Sign in")
+        self.expect_heading("Now showing")
+
+    def open(self, address, heading):
+        self.page.goto(f"{self.server_url}/#/{address}")
+        self.expect_heading(heading)
+
+    def expect_heading(self, text):
+        expect(self.page.locator("main[aria-busy=false] h1")).to_contain_text(text)
+
+    def expect_text(self, text):
+        expect(self.page.locator("body")).to_contain_text(text)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).first.click()
+
+    def follow(self, link):
+        self.page.get_by_role("link", name=link).first.click()
+
+    def panel(self, name):
+        return self.page.get_by_role("region", name=name, exact=True)
+
+    def choose(self, box, text, option):
+        self.page.get_by_role("combobox", name=box).fill(text)
+        self.page.get_by_role("listbox").get_by_role("option", name=option).first.click()
+
+    def rate(self, title, halves):
+        """Click on the nth half star."""
+        stars = self.page.get_by_label(f"Rate {title}", exact=True).first.locator("..")
+        box = stars.bounding_box()
+        stars.click(position={"x": box["width"] * (halves - 0.5) / 10, "y": box["height"] / 2})
+        self.expect_text(f"{title} is rated")
+
+    def upload(self, name, text):
+        file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+        self.page.locator("[type=file]").set_input_files(file)
+
+    @contextmanager
+    def expecting_error(self, words):
+        """Chromium logs each request that is refused or fails."""
+        yield
+        assert any(words in error for error in self.errors)
+        self.errors[:] = [error for error in self.errors if words not in error]

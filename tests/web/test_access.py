@@ -1,0 +1,144 @@
+"""Keys and scopes, and what the page says when there is nothing to show."""
+
+import threading
+from contextlib import contextmanager
+
+import httpx2
+import uvicorn
+from playwright.sync_api import expect
+
+from app.main import create_app
+from tests.support import KEY, add_movies, eventually, free_port, fresh_settings, ok
+from tests.web.support import stored_ratings
+
+
+@contextmanager
+def keyless_server(home, **changes):
+    """An empty server with no key and no worker."""
+    with fresh_settings("sqlite", home, **changes) as settings:
+        app, port = create_app(settings, keyless=True), free_port()
+        server = uvicorn.Server(uvicorn.Config(app, port=port, ws="none", log_config=None))
+        thread = threading.Thread(target=server.run)
+        thread.start()
+        try:
+            eventually(lambda: server.started)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def test_the_page_is_open_and_may_run_only_its_own_files(sqlite_client):
+    page = sqlite_client.get("/", headers={"Authorization": ""})
+    policy = page.headers["content-security-policy"]
+    assert "default-src 'none'; script-src 'self'; style-src 'self'" in policy
+    assert "unsafe" not in policy
+    script = sqlite_client.get("/assets/js/main.js")
+    assert script.headers["content-type"].startswith("text/javascript")
+    assert script.headers["cache-control"] == "no-cache"
+
+
+def test_a_key_is_asked_for_and_never_put_in_a_url(blank_tab, cinema):
+    tab = blank_tab
+    tab.visit(f"{cinema.url}/#/movies/kiss-4")
+    with tab.expecting_error("401"):
+        tab.page.get_by_label("API key").fill("not-the-key")
+        tab.press("Sign in")
+        expect(tab.main.get_by_role("alert")).to_contain_text("key")
+    tab.page.get_by_label("API key").fill(f" {KEY} ")
+    tab.page.keyboard.press("Enter")
+    tab.expect_heading("Kiss 4")
+    tab.page.reload()
+    tab.expect_heading("Kiss 4")
+    assert not any(KEY in url for url in [*tab.urls, tab.page.url])
+
+    tab.press("Sign out")
+    tab.expect_heading("Tickets, please")
+    assert KEY not in tab.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+
+def test_a_read_key_offers_no_writes_and_ends_when_it_is_revoked(blank_tab, cinema, api):
+    tab, key = blank_tab, ok(api.post("/v1/keys", json={"scope": "read"}), 201)
+    tab.sign_in(cinema.url, key["key"])
+    tab.rate(tab.picks.first.inner_text(), halves=10)
+    tab.expect_text("Picked from your 1 rating")
+    tab.open("library?user=kiss-fan-0", "kiss-fan-0’s movies")
+    expect(tab.page.get_by_role("slider").first).to_be_disabled()
+    tab.open("health", "Health")
+    tab.expect_text("Your key cannot train")
+    expect(tab.main.get_by_role("button")).to_have_count(0)
+
+    ok(api.delete(f"/v1/keys/{key['id']}"), 204)
+    with tab.expecting_error("401"):
+        tab.open("browse", "Tickets, please")
+        tab.expect_text("no longer accepts your key")
+
+
+def test_a_token_shows_only_its_own_user(blank_tab, cinema, api):
+    tab = blank_tab
+    tab.sign_in(cinema.url, ok(api.post("/v1/users/hal/tokens"), 201)["token"])
+    sections = tab.page.get_by_role("navigation", name="Sections").get_by_role("link")
+    expect(sections).to_have_text(["For you", "Browse", "Your movies", "Map"])
+    tab.open("movies/ghost-3?user=kiss-fan-0", "Ghost 3")
+    tab.rate("Ghost 3", halves=8)
+    assert stored_ratings(api, "hal") == {"ghost-3": 4}
+    tab.open("map", "The map")
+
+
+def test_what_is_missing_or_unreachable_is_said(tab, api):
+    tab.open("no/such/page", "Not found")
+    with tab.expecting_error("404"):
+        tab.open("browse?user=nobody", "Not found")
+        tab.expect_text("There is no user 'nobody'")
+    tab.follow("Go to the start")
+    tab.expect_heading("Now showing for you")
+
+    ok(api.put("/v1/users/ivy"))
+    tab.open("movies/kiss-1?user=ivy", "Kiss 1")
+    stars = tab.page.get_by_role("slider", name="Rate Kiss 1", exact=True)
+    with tab.expecting_error("ERR_FAILED"):
+        tab.page.route("**/v1/**", lambda route: route.abort())
+        stars.press("End")
+        stars.press("Enter")
+        tab.expect_text("Matinee does not answer")
+        expect(stars).to_have_attribute("aria-valuetext", "Not rated")
+        tab.follow("Your movies")
+        tab.expect_heading("Something went wrong")
+    tab.page.unroute_all(behavior="wait")
+    tab.press("Try again")
+    tab.expect_heading("ivy’s movies")
+
+
+def test_an_empty_keyless_server_says_what_to_do(blank_tab, tmp_path):
+    tab = blank_tab
+    tab.page.clock.install()
+    with keyless_server(tmp_path) as url:
+        tab.visit(url)
+        tab.expect_text("The catalogue is empty")
+        for path, heading, notice in [
+            ("map", "The map", "No map yet"),
+            ("raters", "Suspicious raters", "No scan has run yet"),
+            ("health", "Health", "Import some ratings to begin"),
+        ]:
+            tab.open(path, heading)
+            tab.expect_text(notice)
+        tab.press("Train now")
+        expect(tab.panel("Jobs").get_by_role("progressbar")).to_be_visible()
+        tab.page.clock.fast_forward("01:00")
+        tab.expect_text("No worker")
+        tab.press("Cancel job 1")
+        expect(tab.panel("Jobs")).to_contain_text("Cancelled")
+        tab.page.close()
+
+
+def test_half_a_star_is_one_point_on_a_scale_to_ten(blank_tab, tmp_path):
+    with (
+        keyless_server(tmp_path, rating_min=1, rating_max=10) as url,
+        httpx2.Client(base_url=url, trust_env=False) as api,
+    ):
+        add_movies(api, ["1"])
+        ok(api.put("/v1/users/jo"))
+        blank_tab.visit(f"{url}/#/movies/1?user=jo")
+        blank_tab.rate("Movie 1", halves=7)
+        blank_tab.expect_text("Your rating7.0")
+        assert stored_ratings(api, "jo") == {"1": 7}
