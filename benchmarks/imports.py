@@ -1,7 +1,6 @@
-"""How fast files go in, beside pandas; the memory that it takes; and how well titles match.
+"""How fast files go in, beside pandas, and how well titles match.
 
 python -m benchmarks.imports speed [RATINGS.csv]     (Postgres too, with MATINEE_TEST_POSTGRES_URL)
-python -m benchmarks.imports memory FOLDER
 python -m benchmarks.imports matching                (needs MATINEE_REFERENCE_DATA)
 """
 
@@ -10,8 +9,6 @@ import csv
 import os
 import random
 import sqlite3
-import subprocess
-import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -35,6 +32,7 @@ from app.imports.service import import_paths
 from app.imports.sources import find_sources
 from app.settings import Settings
 from app.startup import open_database
+from benchmarks import synthetic
 
 _POSTGRES = os.environ.get("MATINEE_TEST_POSTGRES_URL")
 _LARGE_CATALOGUE = 80_000
@@ -108,20 +106,6 @@ def speed(file: Path, kinds: list[str], rounds: int) -> None:
             )
 
 
-def memory(folder: Path, home: Path | None) -> None:
-    with TemporaryDirectory() as scratch:
-        started = time.perf_counter()
-        environment = {
-            **os.environ,
-            "MATINEE_HOME": str(home or scratch),
-            "MATINEE_DATABASE_URL": "",
-        }
-        command = [sys.executable, "-m", "app.cli", "import", str(folder)]
-        _, _, usage = os.wait4(os.posix_spawn(sys.executable, command, environment), 0)
-        peak = usage.ru_maxrss  # in KiB, on Linux
-        print(f"{time.perf_counter() - started:.1f} s, at most {peak * 1024 / 1e9:.2f} GB")
-
-
 def read_films(*paths: Path) -> list[Film]:
     with fresh_database() as (database, _):
         plan = CataloguePlan(database, prefix="")
@@ -179,22 +163,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("what", choices=["speed", "memory", "matching"])
+    parser.add_argument("what", choices=["speed", "matching"])
     parser.add_argument("path", type=Path, nargs="?", help="by default, synthetic ratings")
     parser.add_argument("--database", choices=["sqlite", "postgres"], help="time only this one")
     parser.add_argument("--rounds", type=int, default=3, help="the best time of these counts")
-    parser.add_argument("--home", type=Path, help="keep the database of `memory` here")
     parser.add_argument("--faults", action="store_true", help="list wrong and missed matches")
     given = parser.parse_args()
     if given.what == "matching":
         return matching(given.path or Path(os.environ["MATINEE_REFERENCE_DATA"]), given.faults)
     with TemporaryDirectory() as folder:
         if not given.path:
-            count = 1_000_000 if given.what == "speed" else 20_000_000
-            command = [sys.executable, "-m", "benchmarks.synthetic", folder, f"--ratings={count}"]
-            subprocess.run(command, check=True)
-        if given.what == "memory":
-            return memory(given.path or Path(folder), given.home)
+            synthetic.write(synthetic.generate(1_000_000), Path(folder))
         kinds = (
             [given.database] if given.database else ["sqlite", "postgres"][: 1 + bool(_POSTGRES)]
         )

@@ -13,7 +13,7 @@ from ml.recommender.data import Events
 Predictor: TypeAlias = Callable[[Events], np.ndarray]
 Fit: TypeAlias = Callable[[], Predictor]
 # Prepares the input in the form that the library wants, which is not timed.
-Model: TypeAlias = Callable[[Events, Dataset], Fit]
+Model: TypeAlias = Callable[..., Fit]
 
 
 def movie_means(train: Events, dataset: Dataset) -> Fit:
@@ -26,8 +26,7 @@ def movie_means(train: Events, dataset: Dataset) -> Fit:
     return fit
 
 
-def surprise_svd(train: Events, dataset: Dataset) -> Fit:
-    """SVD with its defaults."""
+def surprise_svd(train: Events, dataset: Dataset, l2: float, rate: float) -> Fit:
     import pandas as pd
     import surprise
 
@@ -36,7 +35,7 @@ def surprise_svd(train: Events, dataset: Dataset) -> Fit:
     ratings = surprise.Dataset.load_from_df(table, reader).build_full_trainset()
 
     def fit() -> Predictor:
-        model = surprise.SVD(random_state=0).fit(ratings)
+        model = surprise.SVD(n_epochs=40, reg_all=l2, lr_all=rate, random_state=0).fit(ratings)
         return lambda test: np.array(
             [model.predict(*pair).est for pair in zip(test.users, test.movies, strict=True)]
         )
@@ -44,8 +43,8 @@ def surprise_svd(train: Events, dataset: Dataset) -> Fit:
     return fit
 
 
-def cmfrec_als(train: Events, dataset: Dataset) -> Fit:
-    """32 factors, λ = 15 and implicit features, on every core."""
+def cmfrec_als(train: Events, dataset: Dataset, l2: float = 15) -> Fit:
+    """32 factors and implicit features, on every core."""
     import cmfrec
 
     ratings = matrix(train, dataset, train.stars)
@@ -53,7 +52,7 @@ def cmfrec_als(train: Events, dataset: Dataset) -> Fit:
     def fit() -> Predictor:
         model = cmfrec.CMF(
             k=32,
-            lambda_=15,
+            lambda_=float(l2),
             add_implicit_features=True,
             precompute_for_predictions=False,
             verbose=False,
@@ -86,6 +85,15 @@ def myfm_svdpp(train: Events, dataset: Dataset) -> Fit:
         return lambda test: model.predict(None, relations(test))
 
     return fit
+
+
+# Each with the settings that it is tuned over. myFM tunes itself.
+PEERS: dict[str, tuple[Model, dict[str, list[float]]]] = {
+    "movie means": (movie_means, {}),
+    "Surprise": (surprise_svd, {"l2": [0.05, 0.1, 0.3], "rate": [0.005, 0.015]}),
+    "cmfrec": (cmfrec_als, {"l2": [5, 10, 15, 25, 50]}),
+    "myFM": (myfm_svdpp, {}),
+}
 
 
 def matrix(events: Events, dataset: Dataset, values: np.ndarray) -> scipy.sparse.coo_matrix:

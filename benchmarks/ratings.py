@@ -1,33 +1,20 @@
-"""Predict held-out stars beside other libraries: how well, and how soon.
+"""Predict held-out stars beside other libraries: how well, and how soon."""
 
-    python -m benchmarks.ratings [FOLDER...] [--synthetic RATINGS] [--without myFM]
-
-With no data named, it runs on the reference sets and on a million synthetic ratings.
-"""
-
-import argparse
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks import datasets, rating_peers, synthetic
-from benchmarks.datasets import Dataset
-from benchmarks.rating_peers import Fit, Predictor
+from benchmarks.datasets import Dataset, random_tenth
+from benchmarks.ranking_peers import settings_of
+from benchmarks.rating_peers import PEERS, Fit, Predictor
 from ml.recommender.data import Events, History
 from ml.recommender.options import Options
 from ml.recommender.taste import Taste, fit_taste
 from ml.types import Floats
 from ml.workers import open_workers
 
-_PEERS = {
-    "movie means": rating_peers.movie_means,
-    "Surprise": rating_peers.surprise_svd,
-    "cmfrec": rating_peers.cmfrec_als,
-    "myFM": rating_peers.myfm_svdpp,
-}
 _TO_MATCH = ("cmfrec", "myFM")
 _MOST_SWEEPS = 12
 _RUNS, _LONG_SECONDS = 3, 3
@@ -51,8 +38,7 @@ def estimate(taste: Taste, train: Events, test: Events) -> Floats:
 
 
 def compare(dataset: Dataset, peers: list[str]) -> None:
-    held = datasets.random_tenth(len(dataset.events))
-    train, test = dataset.events.take(~held), dataset.events.take(held)
+    train, test = _split(dataset.events, seed=0)
 
     def fit(sweeps: int | None) -> Taste:
         with open_workers() as workers:
@@ -64,32 +50,55 @@ def compare(dataset: Dataset, peers: list[str]) -> None:
         taste = fit(sweeps)
         return lambda test: estimate(taste, train, test)[0]
 
-    def rmse(predict: Predictor) -> float:
-        stars = predict(test).clip(dataset.scale.low, dataset.scale.high)
-        return float(np.sqrt(np.mean((stars - test.stars) ** 2)))
-
-    def row(
-        name: str, fit: Fit, note: Callable[[float], str] = lambda _: ""
-    ) -> tuple[float, float]:
+    def row(name: str, fit: Fit, note: Callable[[float], str]) -> tuple[float, float]:
         predict, seconds = _timed(fit)
-        error = rmse(predict)
-        print(f"| {name} | {error:.3f} | {seconds:.2f} | {note(seconds)} |", flush=True)
-        return error, seconds
+        squares = _squared_errors(predict, test, dataset)
+        rmse = float(np.sqrt(squares.mean()))
+        doubt = squares.std() / np.sqrt(len(squares)) / (2 * rmse)
+        print(
+            f"| {name} | {rmse:.4f} ± {doubt:.3f} | {seconds:.3f} | {note(seconds)} |", flush=True
+        )
+        return rmse, seconds
+
+    def reaches(rmse: float, sweeps: int) -> bool:
+        return _squared_errors(matinee(sweeps), test, dataset).mean() <= rmse**2
 
     _, low, high = estimate(fit(None), train, test)  # this also loads the kernels
     inside = np.mean((low <= test.stars) & (test.stars <= high))
-    print(f"\n{dataset.name}: {len(dataset.events):,} ratings\n")
     print("| model | RMSE | seconds | |\n|---|---|---|---|")
-    results = {name: row(name, _PEERS[name](train, dataset)) for name in peers}
+    results = {}
+    for name in peers:
+        settings = _tuned(name, train, dataset)
+        said = ", ".join(f"{setting} {value:g}" for setting, value in settings.items())
+        results[name] = row(name, PEERS[name][0](train, dataset, **settings), lambda _, s=said: s)
     row("Matinee", partial(matinee, None), lambda _: f"the 80% range holds {inside:.1%}")
     for name in (name for name in _TO_MATCH if name in results):
         error, theirs = results[name]
-        sweeps = next((n for n in range(1, _MOST_SWEEPS) if rmse(matinee(n)) <= error), None)
+        sweeps = next((n for n in range(1, _MOST_SWEEPS) if reaches(error, n)), None)
         if sweeps is None:
             print(f"| Matinee | | | does not reach {name}'s RMSE |")
         else:
             note = partial(_lead, name, theirs)
             row(f"Matinee, stopped at sweep {sweeps}", partial(matinee, sweeps), note)
+
+
+def _split(events: Events, seed: int) -> tuple[Events, Events]:
+    held = random_tenth(len(events), seed)
+    return events.take(~held), events.take(held)
+
+
+def _squared_errors(predict: Predictor, test: Events, dataset: Dataset) -> Floats:
+    return (predict(test).clip(dataset.scale.low, dataset.scale.high) - test.stars) ** 2
+
+
+def _tuned(name: str, train: Events, dataset: Dataset) -> dict[str, float]:
+    """The peer's best settings on a tenth of the training ratings."""
+    (model, grid), (fitted, validation) = PEERS[name], _split(train, seed=1)
+
+    def error(settings: dict[str, float]) -> float:
+        return _squared_errors(model(fitted, dataset, **settings)(), validation, dataset).mean()
+
+    return min(settings_of(grid), key=error) if grid else {}
 
 
 def _lead(name: str, theirs: float, ours: float) -> str:
@@ -104,24 +113,3 @@ def _timed(fit: Fit) -> tuple[Predictor, float]:
         predict = fit()
         seconds.append(time.perf_counter() - started)
     return predict, min(seconds)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description="Rating accuracy and speed beside other libraries."
-    )
-    parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--synthetic", type=int, metavar="RATINGS")
-    parser.add_argument("--without", nargs="+", choices=_PEERS, default=[])
-    asked = parser.parse_args()
-    if not (asked.folders or asked.synthetic):
-        asked.folders, asked.synthetic = datasets.reference_folders(), 1_000_000
-    peers = [name for name in _PEERS if name not in asked.without]
-    for folder in asked.folders:
-        compare(datasets.load(folder), peers)
-    if asked.synthetic:
-        compare(synthetic.generate(asked.synthetic), peers)
-
-
-if __name__ == "__main__":
-    main()

@@ -17,6 +17,11 @@ import httpx2
 KEY = "the-key-of-the-benchmarks"
 MATINEE = [sys.executable, "-m", "app.cli"]
 
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 _REPORT = """
 done = function(summary, latency)
   local e = summary.errors
@@ -30,6 +35,20 @@ end
 class Load:
     per_second: float
     p99_ms: float
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gigabytes: float
+
+
+def measure(arguments: Sequence[str], variables: Mapping[str, str]) -> Cost:
+    """Run a `matinee` command to its end. A small parent keeps our own memory out of its peak."""
+    started = time.perf_counter()
+    command = [sys.executable, "-S", "-c", _PEAK, *MATINEE, *arguments]
+    kibibytes = int(subprocess.check_output(command, env=variables).splitlines()[-1])
+    return Cost(time.perf_counter() - started, kibibytes * 1024 / 1e9)
 
 
 def environment(home: Path, database_url: str | None = None) -> dict[str, str]:

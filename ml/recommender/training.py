@@ -51,7 +51,7 @@ def train(
     started, rng = time.perf_counter(), np.random.default_rng(0)
     progress(0, "ordering events")
     timelines = Timelines.of(events, rng)
-    task = _Task(facts, scale, options)
+    task = Task(facts, scale, options)
 
     verdict = Verdict(task.prior_weights())
     if len(events) >= _LEAST_TO_REHEARSE:
@@ -59,12 +59,14 @@ def train(
         rehearsing = part_of(progress, 0.05, 0.3, "validating")
         if split.train.any():
             with open_workers() as workers:
-                model = task.fit(split.timelines.keep(split.train), verdict, workers, rehearsing)
+                model = task.fit(
+                    split.timelines.keep(split.train), verdict.weights, workers, rehearsing
+                )
             progress(0.3, "fitting the blend")
             with one_blas_thread():
                 verdict = judge(Scorer.open(model, facts), split, rng)
     with open_workers(cluster) as workers:
-        model = task.fit(timelines, verdict, workers, part_of(progress, 0.4, 1))
+        model = task.fit(timelines, verdict.weights, workers, part_of(progress, 0.4, 1))
 
     artifact, taste = model.to_artifact(), model.taste.description
     chosen = {name: taste.get(name, asked) for name, asked in asdict(options).items()}
@@ -86,7 +88,9 @@ def train(
 
 
 @dataclass(frozen=True)
-class _Task:
+class Task:
+    """What the rehearsal and the final fit have in common."""
+
     facts: MovieFacts
     scale: Scale
     options: Options
@@ -97,7 +101,7 @@ class _Task:
         return weights.stars_only()
 
     def fit(
-        self, timelines: Timelines, verdict: Verdict, workers: Workers, progress: Progress
+        self, timelines: Timelines, blend: Floats, workers: Workers, progress: Progress = silent
     ) -> Model:
         events, size, method = timelines.events, len(self.facts), self.options.method
         taste = fit_taste(
@@ -108,4 +112,4 @@ class _Task:
             progress(0.5, "fitting interest")
             interest = fit_interest(timelines, size, self.scale, workers)
         progress(0.95, "counting trends")
-        return Model(taste, interest, Popularity.fit(events, size), verdict.weights)
+        return Model(taste, interest, Popularity.fit(events, size), blend)

@@ -1,4 +1,4 @@
-"""A small cinema with three clear tastes, and a browser tab that speaks of the page as people do."""
+"""A small cinema with three clear tastes, and a browser tab that is driven as people would."""
 
 import random
 from contextlib import contextmanager
