@@ -19,6 +19,7 @@ from ml.errors import DataError
 Result = TypeVar("Result")
 
 WAIT_SECONDS = 30.0  # for the scheduler to answer, and for it to have a worker
+_GONE_SECONDS = 2  # for a worker that was there a moment ago
 _ATTEMPTS = 4
 
 
@@ -85,9 +86,10 @@ class _HeldBlocks:
             home, held = self._homes.get(place, ("", None))
             if held is None or home not in seats or held.status != "finished":
                 home = seats[place % len(seats)]
-                self._homes[place] = home, client.scatter(_Parcel(block), [home], hash=False)
-        homes = sorted({home for home, _ in self._homes.values()})
-        sent = client.scatter(work, homes, broadcast=True, hash=False)
+                held = client.scatter(_Parcel(block), [home], hash=False, timeout=_GONE_SECONDS)
+                self._homes[place] = home, held
+        # The workers fetch this from each other. A broadcast never ends if one of them dies.
+        sent = client.scatter(work, hash=False, timeout=WAIT_SECONDS)
         running = [
             client.submit(_run, held, sent, workers=[home], allow_other_workers=True, pure=False)
             for home, held in self._homes.values()

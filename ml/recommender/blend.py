@@ -19,6 +19,7 @@ from ml.types import Doubles, Floats
 
 _RIVALS, _SAMPLED, _HITS = 64, 24, 8  # the movies that stand for the catalogue in each trial
 _CHANCE = 0.02
+_PRESENT = 5.0  # what a trial counts for if it looks past the training's end, as real requests do
 _PENALTY = 3.0
 _FLOOR = 0.25  # the share of its prior that a personal signal always keeps
 
@@ -53,10 +54,10 @@ def gather(scorer: Scorer, trials: Sequence[Trial], rng: np.random.Generator) ->
         stands_for[place] *= rest[chosen]
         chosen[: len(rivals)], stands_for[place, : len(rivals)] = rivals, 1
         liked = trial.hits[:_HITS]
-        chosen[-_HITS:][: len(liked)], hits[place, : len(liked)] = liked, len(liked) ** -0.5
-        _, found, mixes[place] = scorer.assess(
-            trial.past, scorer.taste.solve(trial.past).row, chosen
-        )
+        worth = _PRESENT if trial.future.times[0] > scorer.tables.now else 1
+        chosen[-_HITS:][: len(liked)], hits[place, : len(liked)] = liked, worth / len(liked) ** 0.5
+        user = scorer.taste.solve(trial.past).row
+        _, found, mixes[place] = scorer.assess(trial.past, user, chosen)
         signals[place] = found.T
     signals *= units(scorer.taste.scale)[:, None]
     signals -= signals[:, :, :1].copy()

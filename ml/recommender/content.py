@@ -39,6 +39,7 @@ class Content:
         movies, columns, values = map(np.concatenate, zip(*parts, strict=True))
         shape = len(facts), first_era + _ERAS
         table = sparse.csr_array((values, (movies, columns)), shape, np.float32)
+        table.sort_indices()
         lengths = np.sqrt(np.bincount(movies, values**2, len(facts)), dtype=np.float32)
         return cls(table, lengths, facts.genres.columns)
 

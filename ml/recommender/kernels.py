@@ -33,13 +33,12 @@ def recommend(
 ) -> tuple[int, Ints, Floats, Ints]:
     """What the list rests on, its movies, rows of their scores, stars, lows and highs, and reasons.
 
-    `discount` comes off the weight of popularity, and `wishes` adds to the score of each genre.
+    `discount` marks famous movies down, and `wishes` adds to the score of each genre.
     """
     tables, taste = signals.Tables(*packed[0]), taste_kernels.Tables(*packed[1])
     movies, stars, times = events
     user, variances, weight = taste_kernels.solve_user(taste, movies, stars)
-    person = signals.read(tables, movies, stars, times)
-    person.weights[signals.POPULARITY] -= discount
+    person = signals.read(tables, movies, stars, times, discount)
     for genre in range(len(wishes)):
         person.profile[genre] += wishes[genre] / person.weights[signals.LIKENESS]
 
@@ -71,11 +70,11 @@ def recommend(
 
 @kernel
 def assess(
-    packed: Packed, events: Events, user: Floats, candidates: Ints
+    packed: Packed, events: Events, user: Floats, candidates: Ints, discount: float
 ) -> tuple[Floats, Floats, Floats]:
     """The candidates' scores and signals, and the person's share in each kind of user."""
     tables = signals.Tables(*packed[0])
-    person = signals.read(tables, *events)
+    person = signals.read(tables, *events, discount)
     scores, found = signals.measure(tables, person, packed[1][0], user, candidates)
     return scores, found, person.mix
 

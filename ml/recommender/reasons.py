@@ -16,7 +16,7 @@ _EVENTS_SEARCHED = 100  # the newest, for a movie that no link reaches
 def by_links(
     tables: Tables, person: Person, movies: Ints, stars: Floats, listed: Ints, reasons: Ints
 ) -> None:
-    """Fill each listed movie's row of `reasons` with the likes whose links it would miss most."""
+    """Fill each listed movie's row of `reasons` with the likes that link to it and lift it most."""
     lifts = np.zeros((len(listed), REASONS + 1), np.float32)  # the last is the event in hand
     place_of = np.zeros(person.sums.shape[1], np.int32)  # counted from 1
     reached = np.zeros(2 * len(listed), np.int32)
@@ -39,7 +39,10 @@ def by_links(
                     lifts[reached[found], REASONS] += person.weights[signal] * loss
                     found += 1
         for visit in range(found):
-            _offer(reasons, lifts, reached[visit], movie)
+            place = reached[visit]
+            if lifts[place, REASONS]:
+                lifts[place, REASONS] += _likeness_lift(tables, person, event, movie, listed[place])
+                _offer(reasons, lifts, place, movie)
 
 
 @inner
@@ -58,31 +61,40 @@ def by_likeness(
     A star above a movie's mean moves each factor of θ by `give` times the movie's own factor.
     """
     lifts = np.zeros((len(listed), REASONS + 1), np.float32)
-    vector = np.zeros(len(person.profile), np.float32)
-    starts, columns, values = tables.links[LIKENESS]
     for place in range(len(listed)):
         if reasons[place, 0] >= 0:
             continue
-        target, usual = listed[place], np.float32(0)
-        for entry in range(starts[target], starts[target + 1]):
-            vector[columns[entry]] = values[entry]
-            usual += values[entry] * tables.usual_content[columns[entry]]
+        target = listed[place]
         for event in range(max(0, len(movies) - _EVENTS_SEARCHED), len(movies)):
             if stars[event] < tables.lowest + LIKED * tables.width:
                 continue
-            movie, likeness, overlap = movies[event], -usual, np.float32(0)
-            for entry in range(starts[movie], starts[movie + 1]):
-                likeness += values[entry] * vector[columns[entry]]
+            movie, overlap = movies[event], np.float32(0)
             for factor in range(1, len(give)):
                 overlap += rows[movie, factor] * rows[target, factor] * give[factor]
-            lift = likeness * person.pulls[RECENT, event] * person.gains[LIKENESS]
-            lift *= person.weights[LIKENESS]
+            lift = _likeness_lift(tables, person, event, movie, target)
             if stars[event] > rows[movie, 0]:
                 lift += person.weights[STARS] * (stars[event] - rows[movie, 0]) * overlap
             lifts[place, REASONS] = lift
             _offer(reasons, lifts, np.int32(place), movie)
-        for entry in range(starts[target], starts[target + 1]):
-            vector[columns[entry]] = 0
+
+
+@subroutine
+def _likeness_lift(
+    tables: Tables, person: Person, event: int, movie: np.int32, target: np.int32
+) -> float:
+    """What the event adds to the target's score by being like it on paper."""
+    if not person.pulls[RECENT, event]:
+        return 0.0
+    starts, columns, values = tables.links[LIKENESS]
+    likeness, own = 0.0, starts[movie]
+    for entry in range(starts[target], starts[target + 1]):  # each row's columns are in order
+        while own < starts[movie + 1] and columns[own] < columns[entry]:
+            own += 1
+        if own < starts[movie + 1] and columns[own] == columns[entry]:
+            likeness += values[entry] * values[own]
+        likeness -= values[entry] * tables.usual_content[columns[entry]]
+    pull: float = person.pulls[RECENT, event] * person.gains[LIKENESS] * person.weights[LIKENESS]
+    return likeness * pull
 
 
 @subroutine

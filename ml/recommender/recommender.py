@@ -31,7 +31,7 @@ __all__ = ["FORMAT", "Chart", "Listing", "Ranking", "Recommender", "warm_up"]
 
 _STRATEGIES = ("popular", "content", "personal")  # for each basis that the kernel reports
 _HATED = 0.5  # the share of the scale below which a member would rather not watch a movie
-_HATRED = 20.0  # what the group's score loses for each fifth of the scale below that
+_HATRED = 100.0  # what the group's score loses then, and again for the whole scale below that
 _NO_MEMBERS = np.empty((0, 0), np.float32)
 
 
@@ -130,7 +130,8 @@ class Recommender:
             total += scores
             np.minimum(least, signals[:, STARS] + user.bias, out=least)
         shortfall = _HATED - (least - scorer.tables.lowest) / scorer.tables.width
-        scores = total / len(histories) - self.has_stars * _HATRED * 5 * shortfall.clip(0)
+        is_hated = (shortfall > 0) & self.has_stars
+        scores = total / len(histories) - is_hated * _HATRED * (1 + shortfall)
         order = best(scores.astype(np.float32), max(count, POOL) if variety else count)
         movies, scores = candidates[order], scores[order]
         if variety:

@@ -13,11 +13,12 @@ from ml.recommender.data import History, MovieFacts
 from ml.recommender.links import Interest
 from ml.recommender.model import Model
 from ml.recommender.popularity import Popularity
-from ml.recommender.signals import POPULARITY, Tables
+from ml.recommender.signals import Tables
 from ml.recommender.taste import Taste
 from ml.types import Bools, Floats, Ints
 
-_DISCOVERY = 2.5  # the weight that full discovery takes off popularity
+_DISCOVERY = 2.5  # what full discovery takes off the score for each unit of fame
+_OBSCURE = 0.25  # the least watched movies that have this share of the events have hardly any fame
 _NAMED_GENRE = 12.0  # what a named genre adds to the score of a movie that has no other
 _NO_WISHES = np.empty(0, np.float32)
 _UNSEEN = 0.5  # added to each count, so that its logarithm is finite
@@ -56,6 +57,7 @@ class Scorer:
             [
                 taste.means[:size],
                 np.log(popularity.counts[:, :size] + _UNSEEN),
+                _fame(watched),
                 np.sqrt(np.einsum("ij,ij->i", vectors, vectors)),
                 content.lengths,
             ],
@@ -102,7 +104,7 @@ class Scorer:
             wishes = np.zeros(len(self.content.genres), np.float32)
             wishes[columns] = _NAMED_GENRE * self._point
         events = history.movies, history.stars, history.times
-        discount = discovery * _DISCOVERY * self._point
+        discount = self._discount(discovery)
         return kernels.recommend(
             self.packed, events, history.dismissed, allowed, count, discount, wishes, explained
         )
@@ -112,15 +114,23 @@ class Scorer:
     ) -> tuple[Floats, Floats, Floats]:
         """See `kernels.assess`. `user` is the history's [bias, θ...]."""
         events = history.movies, history.stars, history.times
-        scores, signals, mix = kernels.assess(self.packed, events, user, movies)
-        if discovery:
-            scores -= discovery * _DISCOVERY * self._point * signals[:, POPULARITY]
-        return scores, signals, mix
+        return kernels.assess(self.packed, events, user, movies, self._discount(discovery))
+
+    def _discount(self, discovery: float) -> float:
+        return discovery * _DISCOVERY * self._point
 
     @cached_property
     def _point(self) -> float:
         """What a point of the blend's score is worth here: less, where the score is in stars."""
         return self.tables.width / 40 if self.by_stars else 1.0
+
+
+def _fame(watched: Floats) -> Floats:
+    """Level among little-known movies, so that leaning away from hits does not end at the unseen."""
+    ordered = np.sort(watched)
+    totals = ordered.cumsum(dtype=float)
+    fame: Floats = np.log1p(watched / max(ordered[totals.searchsorted(_OBSCURE * totals[-1])], 1))
+    return fame
 
 
 def _newest_year(years: Floats, watched: Floats) -> float:

@@ -42,6 +42,7 @@ def bound(tables: s.Tables, person: s.Person, taste: Floats, allowed: Bools) -> 
             + popularity * standing[s.LOG_COUNT, movie]
             + slow * standing[s.LOG_SLOW, movie]
             + fast * standing[s.LOG_FAST, movie]
+            - person.discount * standing[s.FAME, movie]
             + taste_reach * standing[s.TASTE_LENGTH, movie]
             + likeness_reach * standing[s.CONTENT_LENGTH, movie]
         )

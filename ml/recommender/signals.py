@@ -12,7 +12,7 @@ LONG_TERM, RECENT, LIKENESS, STARS, POPULARITY, SLOW_TREND, FAST_TREND = range(l
 # Each kind of user has weights of its own, and a real user is a mix of the kinds.
 KINDS = tuple(f"{past}_{now}" for past in ("new", "short", "long") for now in ("idle", "active"))
 # The rows of `Tables.standing`.
-MEAN, LOG_COUNT, LOG_SLOW, LOG_FAST, TASTE_LENGTH, CONTENT_LENGTH = range(6)
+MEAN, LOG_COUNT, LOG_SLOW, LOG_FAST, FAME, TASTE_LENGTH, CONTENT_LENGTH = range(7)
 
 _SHORT, _LONG = 2.0, 200.0  # the liked movies of a short and of a long history
 _NEUTRAL, _KEEN = 0.4, 0.7  # shares of the scale: a rating that says nothing, and a full yes
@@ -48,10 +48,11 @@ class Person(NamedTuple):
     gains: Floats  # what the two sums and the profile are multiplied by; 0 for one that is empty
     mix: Floats  # their share in each kind
     weights: Floats  # of the signals
+    discount: np.float32  # what a unit of fame takes off a score
 
 
 @inner
-def read(tables: Tables, movies: Ints, stars: Floats, times: Doubles) -> Person:
+def read(tables: Tables, movies: Ints, stars: Floats, times: Doubles, discount: float) -> Person:
     """Weigh each event by how it was rated and how far back it lies, and follow its links."""
     pulls = np.zeros((2, len(movies)), np.float32)
     sums = np.zeros((2, tables.standing.shape[1]), np.float32)
@@ -108,7 +109,7 @@ def read(tables: Tables, movies: Ints, stars: Floats, times: Doubles) -> Person:
         mix[kind] = max(0.0, 1 - abs(stage - kind // 2)) * (activity if kind % 2 else 1 - activity)
         for signal in range(len(weights)):
             weights[signal] += mix[kind] * tables.weights[kind, signal]
-    return Person(pulls, sums, profile, gains, mix, weights)
+    return Person(pulls, sums, profile, gains, mix, weights, np.float32(discount))
 
 
 @subroutine
@@ -144,6 +145,7 @@ def measure(
         found[place, STARS] = stars
         for count in range(3):
             found[place, POPULARITY + count] = tables.standing[LOG_COUNT + count, movie]
+        scores[place] = -person.discount * tables.standing[FAME, movie]
         for signal in range(len(SIGNALS)):
             scores[place] += found[place, signal] * person.weights[signal]
     return scores, found

@@ -24,7 +24,7 @@ from ml.types import Doubles, Floats, Ints
 _MOST_EVENTS = 1_200_000  # above this, the rehearsal takes a sample of the users
 _MOST_TRIALS = 5000
 _LEAST_TRIALS = 20
-_FORWARD_SHARE = 0.07
+_FORWARD_SHARE = 0.03  # about what arrives between two automatic trainings
 _NEWCOMER_SHARE = 0.12
 _CLEARLY = 3.0  # standard errors
 _MUCH_WORSE = 0.1  # and by this share of the baseline

@@ -20,7 +20,7 @@ distributed = pytest.importorskip("distributed")
 
 @contextmanager
 def scheduler_with(workers):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
     with distributed.LocalCluster(n_workers=0, protocol="tcp", **options) as cluster:
         command = [sys.executable, "-m", "dask", "worker", cluster.scheduler_address]
         command += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]

@@ -60,12 +60,13 @@ def test_opposite_users_get_different_lists_that_say_how_they_were_made(trained_
 
 def test_each_group_gets_its_own_movies_and_not_only_the_hits(sqlite_client):
     draw = random.Random(0)
-    shelves = {name: [f"{name}{n}" for n in range(20)] for name in ("a", "b", "z")}
+    sizes = {"a": 20, "b": 20, "z": 10}
+    shelves = {name: [f"{name}{n}" for n in range(size)] for name, size in sizes.items()}
     add_movies(sqlite_client, [movie for shelf in shelves.values() for movie in shelf])
     ratings = []
     for user in range(100):
         ratings += [(str(user), m, 5) for m in draw.sample(shelves["ab"[user % 2]], 8)]
-        ratings += [(str(user), m, draw.choice([3.5, 4])) for m in draw.sample(shelves["z"], 14)]
+        ratings += [(str(user), m, draw.choice([3.5, 4])) for m in draw.sample(shelves["z"], 7)]
     add_ratings(sqlite_client, ratings)
     train(sqlite_client)
     for user in range(6):
@@ -152,7 +153,7 @@ def test_a_movie_added_after_training_has_neighbours_and_is_recommended(trained_
 def test_degenerate_data_gives_finite_numbers(sqlite_client, ratings):
     add_movies(sqlite_client, [str(n) for n in range(11)])
     add_ratings(sqlite_client, ratings)
-    ok(sqlite_client.put("/v1/users/idle", json={}), 201)
+    ok(sqlite_client.put("/v1/users/idle", json={}))
     assert train(sqlite_client)["live"]
     for user in 0, "idle":
         items = listed(sqlite_client, user)["items"]

@@ -15,7 +15,7 @@ from ml.recommender.taste import audience, ranges
 from ml.recommender.taste.blocks import Grouped, pad
 from ml.recommender.taste.facts import FactColumns
 from ml.recommender.taste.kernels import Beliefs
-from ml.recommender.taste.model import Fitted, Taste
+from ml.recommender.taste.model import Fitted
 from ml.recommender.taste.priors import Prior
 from ml.types import Floats, Progress
 from ml.workers import Workers
@@ -27,7 +27,8 @@ _DOUBT = 0.85
 _USER_EVIDENCE, _MOVIE_EVIDENCE = 60.0, 300.0
 # The share of the ratings' variance that is taken for noise, until the data say otherwise.
 _NOISE, _NOISE_EVIDENCE = 0.7, 5
-_WARM_SWEEPS = 3
+# Whom a user resembles may explain only so much of their taste, so their stars can overrule it.
+_LEAST_OWN_TASTE = 0.5
 
 
 @dataclass
@@ -61,7 +62,6 @@ def fit(
     options: Options,
     workers: Workers,
     progress: Progress,
-    start: Taste | None,
 ) -> Fitted:
     usual = float(rated.stars.mean(dtype=float))
     stars = rated.stars - np.float32(usual)
@@ -71,7 +71,7 @@ def fit(
     by_movie = Grouped.by(rated.movies, len(facts), rated.users, stars, workers)
     del stars
 
-    factors = options.factors or (15 if len(rated) < 400_000 else 31)
+    factors = options.factors or _factors_for(by_user.counts, by_movie.counts)
     used = pad(np.ones(1 + factors))
     columns = FactColumns.everything(facts)
     known = columns.groups(facts, np.arange(len(facts)))
@@ -86,15 +86,11 @@ def fit(
 
     # What turns a row of standardised stars into one of stars. θ has no unit.
     origin, user_units = usual * np.eye(1, len(used))[0], np.append(unit, used[1:])
-    noise, sweeps = _NOISE, 12 if len(rated) < 3_000_000 else 8
-    if start and (start.method, start.factors) == ("auto", factors):
-        _resume(users, movies, start, origin, unit, user_units)
-        noise, sweeps = start.tables.noise / unit**2, _WARM_SWEEPS
-    else:
-        guesses = np.random.default_rng(0).standard_normal(movies.beliefs.rows.shape, np.float32)
-        movies.beliefs.rows[:, 1:] = (0.2 * guesses * used)[:, 1:]
+    guesses = np.random.default_rng(0).standard_normal(movies.beliefs.rows.shape, np.float32)
+    movies.beliefs.rows[:, 1:] = (guesses * movies.prior.spread)[:, 1:]
 
-    sweeps, costs = options.iterations or sweeps, []
+    sweeps = options.iterations or (12 if len(rated) < 3_000_000 else 8)
+    noise, costs = _NOISE, []
     for sweep in range(sweeps):
         progress(sweep / sweeps, "fitting taste")
         noise = users.sweep(movies, noise)
@@ -104,6 +100,7 @@ def fit(
     sample = replace(sample, stars=(sample.stars - usual) / unit)
     ends = (scale.low - usual) / unit, (scale.high - usual) / unit
     user_effects, movie_effects = users.prior.effects * user_units, movies.prior.effects * unit
+    spread = np.maximum(users.prior.spread, _LEAST_OWN_TASTE * users.prior.means.var(axis=0))
     return Fitted(
         factors=factors,
         settings={"iterations": sweeps},
@@ -113,7 +110,7 @@ def fit(
         variances=unit**2 * np.vstack([movies.beliefs.variances, movies.prior.spread]),
         weights=np.append(movies.beliefs.weights, 1),
         hints=np.vstack([np.hstack(hints) @ user_effects[2:].astype(np.float32), 0 * used]),
-        prior=np.vstack([user_effects[:2], users.prior.spread * user_units**2]),
+        prior=np.vstack([user_effects[:2], spread * user_units**2]),
         noise=noise * unit**2,
         noise_evidence=_USER_EVIDENCE,
         reach=ranges.reach(sample, users.beliefs, movies.beliefs, _DOUBT, noise, ends),
@@ -123,6 +120,12 @@ def fit(
     )
 
 
+def _factors_for(by_user: Floats, by_movie: Floats) -> int:
+    """In a tiny table, the doubt about many idle factors would drown the few that matter."""
+    narrowest = int(min(np.count_nonzero(by_user), np.count_nonzero(by_movie)))
+    return min(max(narrowest // 4, 1), 15 if by_user.sum() < 400_000 else 31)
+
+
 def _side(
     ratings: Grouped, groups: list[Floats], used: Floats, evidence: float, *, intercept: bool
 ) -> _Side:
@@ -130,22 +133,3 @@ def _side(
     prior = Prior([np.log1p(counts)[:, None], *groups], counts, used, intercept=intercept)
     beliefs = Beliefs(np.zeros_like(prior.means), np.zeros_like(prior.means), np.ones_like(counts))
     return _Side(ratings, prior, beliefs, evidence)
-
-
-def _resume(
-    users: _Side, movies: _Side, start: Taste, origin: Floats, unit: float, user_units: Floats
-) -> None:
-    """Begin with an earlier model's movies, and with what it expected of users."""
-    tables, every = start.tables, np.arange(len(movies.ratings.counts))
-    rows = (tables.rows.take(every, axis=0, mode="clip") - origin.astype(np.float32)) / unit
-    variances = tables.variances.take(every, axis=0, mode="clip") / unit**2
-    movies.beliefs = Beliefs(rows, variances, tables.weights.take(every, mode="clip"))
-    movies.prior.start_from(rows, tables.variances[-1] / unit**2)
-
-    units = np.where(user_units, user_units, 1).astype(np.float32)
-    expected = audience.pooled(users.ratings, tables.hints.take(every, axis=0, mode="clip"))
-    expected += tables.prior[0] + np.log1p(users.ratings.counts)[:, None] * tables.prior[1]
-    users.prior.start_from(expected / units, tables.prior[2] / units**2)
-    own, prior = users.beliefs, users.prior
-    for _ in range(2):
-        own.rows[:] = users.ratings.relax(own, movies.beliefs, prior.means, prior.spread)[0]

@@ -7,7 +7,7 @@ from ml.blas import one_blas_thread
 from ml.recommender.data import Events, MovieFacts, Scale, Tallies
 from ml.recommender.options import Options
 from ml.recommender.taste import bayesian, classic, content
-from ml.recommender.taste.model import Fitted, Taste
+from ml.recommender.taste.model import Fitted
 from ml.types import Progress, silent
 from ml.workers import Workers
 
@@ -19,12 +19,8 @@ def fit_taste(
     options: Options,
     workers: Workers,
     progress: Progress = silent,
-    start: Taste | None = None,
 ) -> Artifact:
-    """Fit to the events that have stars.
-
-    `start` is a model of nearly the same events, from which the default method needs few sweeps.
-    """
+    """Fit to the events that have stars."""
     unrated = np.isnan(events.stars)
     rated = events.take(~unrated) if unrated.any() else events
     # The blocks keep the cores busy, and BLAS's own threads would only spin beside them.
@@ -37,5 +33,5 @@ def fit_taste(
         elif options.method == "content":
             fitted = content.fit(rated, facts, scale, options, workers)
         else:
-            fitted = bayesian.fit(rated, facts, scale, options, workers, progress, start)
+            fitted = bayesian.fit(rated, facts, scale, options, workers, progress)
     return fitted.to_artifact(options.method, scale)

@@ -16,6 +16,7 @@ _MOST_DIRECTIONS = 64  # of one group
 # The beliefs that hold until the data say otherwise, in units of the ratings' variance, and how
 # many observations each is worth.
 _SPREAD, _SPREAD_EVIDENCE = 0.2, 2
+_TASTE = 0.6  # the variance of θ·x, however few the factors are
 _PENALTY, _PENALTY_EVIDENCE = 100.0, 2
 
 
@@ -45,19 +46,14 @@ class Prior:
         self._penalties = np.full((len(powers), len(used)), _PENALTY)
         self._effects = np.zeros((len(self._powers), len(used)))
         self.means: Floats = np.zeros((len(raw), len(used)), np.float32)
-        self.spread: Floats = (_SPREAD * used).astype(np.float32)
+        self._usual_spread = max(_SPREAD, np.sqrt(_TASTE / (used.sum() - 1))) * used
+        self._usual_spread[0] = _SPREAD
+        self.spread: Floats = self._usual_spread.astype(np.float32)
 
     @property
     def effects(self) -> Doubles:
         """A constant row, then a row for each column of the groups as they were given."""
         return self._basis @ self._effects
-
-    def start_from(self, rows: Floats, spread: Floats) -> None:
-        """Take up where an earlier fit ended."""
-        self._effects = (self._features.T * self._shares) @ rows / self._powers
-        self._penalties = self._penalties_for(np.ones_like(self._effects))
-        self.means = self._features @ self._effects.astype(np.float32)
-        self.spread = spread
 
     def learn(self, rows: Floats, variances: Floats, other: Beliefs, weights: Floats) -> None:
         """Take a Newton step on the effects, carry `rows` along with it, and revise the rest.
@@ -88,7 +84,7 @@ class Prior:
         rows += shift * leaning
         gaps = rows - self.means
         total = self._rated.astype(np.float32) @ (gaps * gaps + variances)
-        total += _SPREAD_EVIDENCE * _SPREAD * self._used
+        total += _SPREAD_EVIDENCE * self._usual_spread
         self.spread = (total / (self._rated.sum() + _SPREAD_EVIDENCE)).astype(np.float32)
 
     def _penalties_for(self, determined: Doubles) -> Doubles:

@@ -31,9 +31,9 @@ def history_of(events, user):
     return history(events.movies[own], events.stars[own])
 
 
-def fit(events, facts=None, scale=STARS, start=None, **options):
+def fit(events, facts=None, scale=STARS, **options):
     """The model, and the artifact that it was loaded from."""
     facts = facts or no_facts(events.movies.max() + 1)
     with open_workers() as workers:
-        artifact = fit_taste(events, facts, scale, Options(**options), workers, start=start)
+        artifact = fit_taste(events, facts, scale, Options(**options), workers)
     return Taste.load(artifact, facts), artifact

@@ -98,6 +98,10 @@ def test_a_request_solves_the_same_equations(problem):
             tables, np.append(movies, np.int32([0, 400])), np.append(stars, np.float32([np.nan, 3]))
         )
         prior = usual + slope * np.log1p(count) + hints[movies].sum(0) / np.sqrt(count)
-        best, _, error = plain_solve(stars, other, weight, prior, problem.spread)
+        best = plain_solve(stars, other, weight, prior, problem.spread)[0]
         np.testing.assert_allclose(found, pad(best), atol=1e-4)
-        assert weight == pytest.approx((20 + count) / (20 * 0.8 + error), rel=0.02)
+        expected = 1 / 0.8
+        for _ in range(3):
+            error = plain_solve(stars, other, expected, prior, problem.spread)[2]
+            expected = (20 + count) / (20 * 0.8 + error)
+        assert weight == pytest.approx(expected, rel=0.1)

@@ -100,15 +100,6 @@ def test_the_scale_makes_no_difference(sample):
     np.testing.assert_allclose(found, expected, atol=0.2)
 
 
-def test_a_warm_start_is_as_good_in_fewer_sweeps(sample):
-    train, test = split(sample.events)
-    earlier, _ = fit(split(train, seed=2)[0], sample.facts)
-    cold, slow = fit(train, sample.facts)
-    warm, quick = fit(train, sample.facts, start=earlier)
-    assert quick.description["iterations"] <= slow.description["iterations"] / 3
-    assert rmse(warm, train, test) < rmse(cold, train, test) + 0.005
-
-
 @pytest.mark.parametrize("fact", ["genres", "years", "features"])
 def test_a_movie_added_later_is_judged_by_its_facts(fact):
     def facts(kinds):
