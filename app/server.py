@@ -8,8 +8,9 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -59,6 +60,18 @@ def serve(host: str, port: int, *, workers: int, with_worker: bool, keyless: boo
             timeout_graceful_shutdown=_GRACE_SECONDS,
             timeout_worker_healthcheck=_GRACE_SECONDS,
         )
+
+
+def once_listening(port: int, announce: Callable[[], None]) -> None:
+    """Call `announce` when this loopback port takes connections."""
+
+    def watch() -> None:
+        while True:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                return announce()
+            time.sleep(0.05)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def stop_after(wait: Callable[[], object]) -> None:

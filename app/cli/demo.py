@@ -37,5 +37,6 @@ def demo(port: Port = 8000) -> None:
             has_model = versions.read_live(connection) is not None
         if not has_model:
             show_training(train_here(database, settings, TrainingOptions()))
-    say(_WELCOME.format(url=f"http://127.0.0.1:{port}", home=settings.home))
+    welcome = _WELCOME.format(url=f"http://127.0.0.1:{port}", home=settings.home)
+    server.once_listening(port, lambda: say(welcome))
     server.serve("127.0.0.1", port, workers=1, with_worker=True, keyless=True)

@@ -19,7 +19,7 @@ from ml.types import Doubles, Floats
 
 _RIVALS, _SAMPLED, _HITS = 64, 24, 8  # the movies that stand for the catalogue in each trial
 _CHANCE = 0.02
-_PRESENT = 5.0  # what a trial counts for if it looks past the training's end, as real requests do
+_PRESENT = 4.0  # what a trial counts for if it looks past the training's end, as real requests do
 _PENALTY = 3.0
 _FLOOR = 0.25  # the share of its prior that a personal signal always keeps
 

@@ -15,11 +15,12 @@ _SHARES = (0.01, 0.1)  # each trend halves over the time that this share of the 
 _LEAST_EVENTS = 30  # but over no fewer than these
 _STRAYS = (0.001, 3)  # the share, or the number, of the newest events that cannot move "now"
 _SHORTEST_HALF_LIFE = 3600.0
+_STAYS_ACTIVE = 4  # a user's activity fades this many times more slowly than the slow trend
 
 
 class Clock(NamedTuple):
     now: float = 0.0
-    half_life: float = 0.0  # of the slow trend, in seconds; 0 where no event has a date
+    half_life: float = 0.0  # of a user's being active, in seconds; 0 where no event has a date
     usual_activity: float = 0.0  # between 0 and 1, for someone whose events have no dates
 
 
@@ -52,8 +53,8 @@ class Popularity(NamedTuple):
             counts[row] = np.bincount(events.movies, faded, movie_count)
         activity = np.zeros(events.users.max() + 1, np.float32)
         np.maximum.at(activity, events.users, faded)
-        usual = activity[activity > 0].mean()
-        return cls(counts, Clock(float(now), float(slow), float(usual)))
+        usual = (activity[activity > 0] ** (1 / _STAYS_ACTIVE)).mean()
+        return cls(counts, Clock(float(now), float(_STAYS_ACTIVE * slow), float(usual)))
 
     @property
     def watched(self) -> Floats:
