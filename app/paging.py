@@ -56,7 +56,7 @@ def read_page(
     descending: bool = False,
 ) -> Page[Item]:
     """One page of a query, sorted by numeric columns that together are unique."""
-    total = connection.scalar(select(func.count()).select_from(query.subquery())) or 0
+    counted = select(func.count()).select_from(query.subquery())
     if key := paging.key(len(order)):
         query = query.where(
             tuple_(*order) < tuple_(*key) if descending else tuple_(*order) > tuple_(*key)
@@ -68,4 +68,5 @@ def read_page(
     ).all()
     shown = rows[: paging.limit]
     cursor = cursor_for(shown[-1][-len(order) :]) if len(rows) > len(shown) else None
+    total = connection.execute(counted).scalar_one() if key or cursor else len(shown)
     return Page(items=[to_item(row) for row in shown], next_cursor=cursor, total=total)

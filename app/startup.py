@@ -1,13 +1,19 @@
 """What every entry point does first."""
 
+import gc
+
 from app.db.database import Database
 from app.db.migrate import migrate
 from app.ratings.scale import check_settings
 from app.settings import Settings
 
+# At Python's 700, half the time of loading a large catalogue goes to looking for cycles.
+_ALLOCATIONS_PER_COLLECTION = 50_000
+
 
 def open_database(settings: Settings) -> Database:
     """Connect, migrate, and refuse settings that contradict what is stored."""
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     database = Database(settings)
     try:
         migrate(database)

@@ -61,7 +61,7 @@ def calls(hits: list[str]) -> dict[str, Call]:
         "mark as seen": lambda n: f"PUT /users/{n + 1}/marks/seen/{hits[n]}",
         "stats": lambda n: "GET /stats",
         "a page of movies": lambda n: f"GET /movies?year_min={1950 + n}",
-        "search titles": lambda n: f"GET /movies?q={['silnt river', 'the la', 'red'][n % 3]}",
+        "search titles": lambda n: f"GET /movies?q={['silnt river', 'the la', 's'][n % 3]}",
         "genres": lambda n: "GET /genres",
         "a page of users": lambda n: "GET /users",
         "search users": lambda n: f"GET /users?q={n + 71}",

@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 from filelock import FileLock
+from pydantic_core import from_json
 from sqlalchemy import (
     ARRAY,
     URL,
@@ -38,6 +39,7 @@ WRITE_WAIT_SECONDS = 30
 _ENGINE_OPTIONS: dict[str, Any] = {
     "isolation_level": "AUTOCOMMIT",
     "hide_parameters": True,
+    "json_deserializer": from_json,
     "pool_size": 8,
     "max_overflow": 12,
 }
@@ -139,6 +141,12 @@ def among(
         listed = func.json_each(orjson.dumps(list(values)).decode()).table_valued("value")
         return column.in_(select(listed.c.value))
     return column == any_(literal(list(values), ARRAY(column.type)))
+
+
+def contains(connection: Connection, column: ColumnElement[str], text: str) -> ColumnElement[bool]:
+    """In any letter case. SQLite's LIKE ignores case as it is, and lower() would treble its cost."""
+    like = column.contains if is_sqlite(connection) else column.icontains
+    return like(text, autoescape=True)
 
 
 def clock(connection: Connection) -> ColumnElement[float]:

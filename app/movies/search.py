@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA, Prefix
+from rapidfuzz.distance import OSA
 from sqlalchemy import Row, select
 
 from app.db.caches import Cache, Caches, Held
@@ -28,12 +27,15 @@ class TitleIndex:
 
     words: Traits = field(default_factory=Traits)
     vocabulary: list[str] = field(default_factory=list)
+    outlines: Longs = field(default_factory=lambda: np.empty((3, 0), np.int64))  # of each word
 
     def with_rows(self, rows: Iterable[Row[*tuple[Any, ...]]]) -> Self:
         words = self.words.with_rows(
             {pk: _words_of([title, *others], year) for pk, title, others, year in rows}
         )
-        return type(self)(words, list(words.columns))
+        vocabulary = list(words.columns)
+        added = np.array([*map(_outline, vocabulary[len(self.vocabulary) :])], np.int64)
+        return type(self)(words, vocabulary, np.hstack([self.outlines, added.reshape(-1, 3).T]))
 
     def search(self, query: str, chosen: Bools, rating_counts: Longs) -> Longs:
         """The chosen movies that have every word of the query, best first."""
@@ -60,17 +62,28 @@ class TitleIndex:
 
     def _likeness(self, word: str) -> Floats:
         """How well each word of the vocabulary answers this one."""
-        shared = process.cdist([word], self.vocabulary, scorer=Prefix.similarity)[0]
-        likeness = np.where(shared == len(word), _STARTS_WITH, 0).astype(np.float32)
-        if allowed := 0 if word.isdigit() else min(len(word) // 4, 2):
-            typos = process.cdist(
-                [word], self.vocabulary, scorer=OSA.distance, score_cutoff=allowed
-            )
-            close = np.flatnonzero((typos[0] <= allowed) & (likeness == 0))
-            likeness[close] = np.where(typos[0, close] == 1, _ONE_TYPO, _TWO_TYPOS)
+        likeness = np.zeros(len(self.vocabulary), np.float32)
+        (letters, lengths, firsts), (own, length, first) = self.outlines, _outline(word)
+        allowed = 0 if word.isdigit() else min(length // 4, 2)
+        is_near = (np.bitwise_count(letters ^ own) <= 2 * allowed) & (
+            abs(lengths - length) <= allowed
+        )
+        for place in np.flatnonzero(is_near).tolist():
+            if (typos := OSA.distance(word, self.vocabulary[place])) <= allowed:
+                likeness[place] = _ONE_TYPO if typos == 1 else _TWO_TYPOS
+        may_start = np.flatnonzero((firsts == first) & (letters & own == own)).tolist()
+        likeness[[at for at in may_start if self.vocabulary[at].startswith(word)]] = _STARTS_WITH
         if word in self.words.columns:
             likeness[self.words.columns[word]] = 1
         return likeness
+
+
+def _outline(word: str) -> tuple[int, int, int]:
+    """A bit for each letter in it, its length and its first letter: these rule most words out."""
+    letters = 0
+    for letter in word:
+        letters |= 1 << ord(letter) % 63
+    return letters, len(word), ord(word[0])
 
 
 def _words_of(titles: list[str], year: int | None) -> dict[str, float]:

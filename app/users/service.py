@@ -15,7 +15,7 @@ from sqlalchemy import (
 from app.db import counters
 from app.db.bulk import insert_rows
 from app.db.database import Database
-from app.db.dialects import among
+from app.db.dialects import among, contains
 from app.db.prepared import Prepared
 from app.db.tables import marks, ratings, users
 from app.errors import Conflict, NotFound
@@ -87,11 +87,11 @@ def get_user(database: Database, user_id: str) -> User:
 def list_users(database: Database, query: UserQuery) -> Page[User]:
     chosen = select(users)
     order: list[ColumnElement[int]] = [users.c.pk]
-    if query.q:
-        matches = (column.icontains(query.q, autoescape=True) for column in users.c["id", "name"])
-        chosen = chosen.where(or_(*matches))
-        order.insert(0, case((users.c.id == query.q, 0), else_=1))
     with database.read() as connection:
+        if query.q:
+            matches = (contains(connection, column, query.q) for column in users.c["id", "name"])
+            chosen = chosen.where(or_(*matches))
+            order.insert(0, case((users.c.id == query.q, 0), else_=1))
         return read_page(connection, chosen, query, User.of, order=order)
 
 

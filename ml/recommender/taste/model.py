@@ -15,6 +15,7 @@ from ml.types import Floats, Ints, Longs
 
 _TABLES = ("rows", "variances", "weights", "hints", "prior")
 _NUMBERS = ("noise", "noise_evidence", "reach")
+_ROOM_FOR_ONE_IN = 20  # spare rows, so that adding a movie does not copy the rest
 _SHRINKAGE = 5.0  # before any training, the ratings that a prior mean is worth
 
 
@@ -70,6 +71,7 @@ class Fitted:
             name: np.asarray(getattr(self, name), np.float32)
             for name in (*_TABLES, "plain_row", "fact_effects")
         }
+        arrays["rows"] = np.pad(arrays["rows"], ((0, len(self.counts) // _ROOM_FOR_ONE_IN), (0, 0)))
         if not all(np.isfinite(array).all() for array in arrays.values()):
             raise DataError("The values are too large to fit a model to. Scale them down.")
         description = {
@@ -116,10 +118,12 @@ class Taste:
         unrated = np.flatnonzero(counts[: len(facts)] == 0)
         known = FactColumns(**description["facts"]).table(facts, unrated)
         guesses = arrays["plain_row"] + known @ arrays["fact_effects"]
-        # For as long as the stored rows are right, every process shares them.
-        if added or np.abs(guesses - arrays["rows"][unrated]).max(initial=0) > 1e-4:
-            arrays["rows"] = np.pad(arrays["rows"], ((0, added), (0, 0)))
-            arrays["rows"][unrated] = guesses
+        if (lacking := len(counts) - len(arrays["rows"])) > 0:
+            arrays["rows"] = np.pad(arrays["rows"], ((0, lacking), (0, 0)))
+        rows = arrays["rows"] = arrays["rows"][: len(counts)]
+        # Processes share the stored rows, but for the pages that they write to.
+        changed = np.abs(guesses - rows[unrated]).max(axis=1) > 1e-4
+        rows[unrated[changed]] = guesses[changed]
         numbers = [*(description[name] for name in _NUMBERS), *description["scale"]]
         fields: list[Any] = [*(read_only(arrays[name]) for name in _TABLES), *map(float, numbers)]
         scale = Scale(*description["scale"])
