@@ -18,6 +18,8 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
+_NO_ENTRY: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+_NO_COUNTING: dict[str, Any] = _NO_ENTRY | {"_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -33,9 +35,9 @@ def subroutine(function: Function) -> Function:
 
     It counts no references and has no Python entry, so it compiles sooner and is cheaper to call.
     """
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True, _nrt=False)(function))
+    return cast(Function, numba.njit(**_NO_COUNTING)(function))
 
 
 def inner(function: Function) -> Function:
     """A part of other kernels, which may make arrays. It too has no Python entry."""
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    return cast(Function, numba.njit(**_NO_ENTRY)(function))

@@ -144,7 +144,7 @@ def among(
 
 
 def contains(connection: Connection, column: ColumnElement[str], text: str) -> ColumnElement[bool]:
-    """In any letter case. SQLite's LIKE ignores case as it is, and lower() would treble its cost."""
+    """In any letter case. SQLite's LIKE ignores case already, and lower() is slow."""
     like = column.contains if is_sqlite(connection) else column.icontains
     return like(text, autoescape=True)
 

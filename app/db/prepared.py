@@ -21,8 +21,7 @@ class Prepared:
     def __init__(self, statement: ClauseElement) -> None:
         compiled = {dialect.name: statement.compile(dialect=dialect) for dialect in _DIALECTS}
         self._forms = {
-            name: (str(form), form.construct_params(_check=False))
-            for name, form in compiled.items()
+            name: (str(form), dict(form.params or {})) for name, form in compiled.items()
         }
 
     def __call__(self, connection: Connection, **parameters: object) -> list[Any]:

@@ -99,7 +99,7 @@ class CataloguePlan:
     def genres_of(self, ids: Collection[str]) -> dict[str, list[str]]:
         with self._database.connect() as connection:
             query = select(*movies.c["id", "genres"]).where(among(connection, movies.c.id, ids))
-            stored = dict(connection.execute(query).all())
+            stored: dict[str, Any] = dict(connection.execute(query).all())
         return {each: self.listed.get(each, {}).get("genres", stored.get(each, [])) for each in ids}
 
     @cached_property

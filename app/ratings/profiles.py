@@ -4,12 +4,25 @@ import threading
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from cachetools import FIFOCache
-from sqlalchemy import Connection, Double, bindparam, cast, literal, null, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Table,
+    bindparam,
+    cast,
+    literal,
+    null,
+    select,
+    union_all,
+)
 
 from app.db import tables
+from app.db.bulk import Query
 from app.db.caches import Cache, Caches, Held
 from app.db.prepared import Prepared
 from app.db.tables import users
@@ -25,20 +38,20 @@ _MOST_DROPPED = 10_000  # past this many changed users, starting afresh is quick
 _DISMISSED, _LISTED = -1e300, 1e300
 _USER = select(users.c.pk).where(users.c.id == bindparam("id"))
 _NOTHING = cast(null(), Double)
+
+
+def _rows_in(table: Table, stars: ColumnElement[Any]) -> Query:
+    own = table.c.user_pk == _USER.scalar_subquery()
+    return select(table.c.movie_pk, stars, table.c.time).where(own)
+
+
 _READ = Prepared(
     union_all(
         _USER.with_only_columns(literal(0), _NOTHING, _NOTHING),  # shows that the user exists
-        *(
-            select(table.c.movie_pk, stars, table.c.time).where(
-                table.c.user_pk == _USER.scalar_subquery(), *conditions
-            )
-            for table, stars, *conditions in [
-                (tables.ratings, tables.ratings.c.stars),
-                (tables.marks["seen"], _NOTHING, SEEN_ONLY),
-                (tables.marks["not_interested"], literal(_DISMISSED)),
-                (tables.marks["watchlist"], literal(_LISTED)),
-            ]
-        ),
+        _rows_in(tables.ratings, tables.ratings.c.stars),
+        _rows_in(tables.marks["seen"], _NOTHING).where(SEEN_ONLY),
+        _rows_in(tables.marks["not_interested"], literal(_DISMISSED)),
+        _rows_in(tables.marks["watchlist"], literal(_LISTED)),
     )
 )
 _CHANGED = Prepared(

@@ -164,8 +164,8 @@ def _read_candidates(connection: Connection, table: Table, wanted: Rows) -> Doub
 
 @cache
 def _read_one(table: Table) -> Prepared:
-    pair = {"user_pk": bindparam("user"), "movie_pk": bindparam("movie")}
-    return Prepared(select_rows(table).filter_by(**pair))
+    query = select_rows(table)
+    return Prepared(query.filter_by(user_pk=bindparam("user"), movie_pk=bindparam("movie")))
 
 
 def _distinct(ordered: Longs) -> list[int]:

@@ -90,10 +90,9 @@ def _habits(events: Events) -> tuple[Longs, Doubles]:
     is_obscure = raters <= np.quantile(raters, _TAIL, weights=raters, method="inverted_cdf")
     sums = np.zeros((8, len(counts)))
     for start in range(0, len(events), _BLOCK):
-        users, movies, stars = (
-            column[start : start + _BLOCK] for column in (events.users, events.movies, events.stars)
-        )
-        fame, stars = np.log(raters[movies]), stars - usual
+        part = slice(start, start + _BLOCK)
+        users, movies = events.users[part], events.movies[part]
+        fame, stars = np.log(raters[movies]), events.stars[part] - usual
         # A movie's mean leaves the user's own rating out, and is shrunk toward the usual.
         gaps = stars - (totals[movies] - usual * raters[movies] - stars) / (raters[movies] + 2)
         terms = is_obscure[movies], fame, fame**2, gaps, gaps**2, stars, stars**2, fame * stars

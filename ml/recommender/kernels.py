@@ -29,7 +29,7 @@ def recommend(
     count: int,
     discount: float,
     wishes: Floats,
-    explained: bool,
+    explained: bool | np.bool_,
 ) -> tuple[int, Ints, Floats, Ints]:
     """What the list rests on, its movies, rows of their scores, stars, lows and highs, and reasons.
 

@@ -131,8 +131,8 @@ class Recommender:
             np.minimum(least, signals[:, STARS] + user.bias, out=least)
         shortfall = _HATED - (least - scorer.tables.lowest) / scorer.tables.width
         is_hated = (shortfall > 0) & self.has_stars
-        scores = total / len(histories) - is_hated * _HATRED * (1 + shortfall)
-        order = best(scores.astype(np.float32), max(count, POOL) if variety else count)
+        scores = (total / len(histories) - is_hated * _HATRED * (1 + shortfall)).astype(np.float32)
+        order = best(scores, max(count, POOL) if variety else count)
         movies, scores = candidates[order], scores[order]
         if variety:
             order, scores = vary(scorer, movies, scores, variety, count)

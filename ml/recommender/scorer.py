@@ -126,7 +126,7 @@ class Scorer:
 
 
 def _fame(watched: Floats) -> Floats:
-    """Level among little-known movies, so that leaning away from hits does not end at the unseen."""
+    """Level among little-known movies, so that leaning away from hits stops short of junk."""
     ordered = np.sort(watched)
     totals = ordered.cumsum(dtype=float)
     fame: Floats = np.log1p(watched / max(ordered[totals.searchsorted(_OBSCURE * totals[-1])], 1))

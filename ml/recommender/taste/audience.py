@@ -20,16 +20,19 @@ def sketch(users: Grouped, movies: Grouped, rank: int) -> tuple[Floats, Floats]:
 
 def pooled(side: Grouped, table: Floats) -> Floats:
     """For each row, the sum of its neighbours' rows of `table`, over the root of their number."""
-    return side.sum(table) / np.sqrt(np.maximum(side.counts, 1))[:, None]
+    roots: Floats = np.sqrt(side.counts.clip(1))
+    return side.sum(table) / roots[:, None]
 
 
 def _damping(side: Grouped) -> Floats:
     """A hit, or someone who rates everything, says less about each neighbour."""
-    return (np.maximum(side.counts, 1) ** -0.25)[:, None]
+    damping: Floats = np.power(side.counts.clip(1), -0.25)
+    return damping[:, None]
 
 
 def _whiten(table: Floats) -> Floats:
     """Uncorrelated columns of unit variance. Those beyond the table's rank come out as zeros."""
     values, directions = np.linalg.eigh((table.T @ table).astype(float) / len(table))
     scales = (values > 1e-5 * values[-1]) / np.sqrt(np.maximum(values, 1e-30))
-    return table @ (directions * scales).astype(np.float32)
+    whitened: Floats = table @ (directions * scales).astype(np.float32)
+    return whitened

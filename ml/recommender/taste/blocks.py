@@ -42,8 +42,11 @@ class Grouped:
         kernels.sort_by_key(keys, neighbours, stars, starts.copy(), *grouped)
         blocks = []
         for first, end in even_cuts(starts + _ROW_COST * np.arange(rows + 1), workers.threads):
-            own = [array[starts[first] : starts[end]] for array in grouped]
-            blocks.append(_Block(slice(first, end), starts[first : end + 1] - starts[first], *own))
+            own, offsets = (
+                slice(starts[first], starts[end]),
+                starts[first : end + 1] - starts[first],
+            )
+            blocks.append(_Block(slice(first, end), offsets, grouped[0][own], grouped[1][own]))
         return cls(counts.astype(np.float32), workers.hold(blocks))
 
     def sum(self, table: Floats) -> Floats:
@@ -98,7 +101,7 @@ def _relax(
 def _solve(block: _Block, other: Floats, spread: Floats) -> Floats:
     size = len(spread)
     rows = np.empty((len(block.starts) - 1, size), np.float32)
-    certain = Beliefs(*map(read_only, (other, np.zeros((1, size)), np.ones(1))))
+    certain = Beliefs(read_only(other), read_only(np.zeros((1, size))), read_only(np.ones(1)))
     lower = np.empty((size + 1, size))
     kernels.solve_rows(*block.ratings, certain, read_only(spread), rows, _scratch(size), lower)
     return rows

@@ -53,7 +53,7 @@ def build(
             total = np.float32(0)
             for place in range(count):
                 neighbour = np.uint32(neighbours[first + place])
-                known = np.uint32(min(neighbour, last))
+                known = np.uint32(min(neighbours[first + place], last))
                 weight, gap = weights[known], stars[first + place] - rows[neighbour, 0]
                 part, root = load(rows, neighbour, left), np.sqrt(weight)
                 store(scratch, size + _BATCH + place, left, add_scaled(zeros(), root, part))
