@@ -23,7 +23,7 @@ def demo(port: Port = 8000) -> None:
     from app.cli.opening import opened, validated
     from app.settings import Settings
     from app.training import versions
-    from app.training.schemas import TrainingOptions
+    from app.training.schemas import TrainingRequest
 
     server.check_port("127.0.0.1", port)
     demo.use_own_database(validated(Settings).home)
@@ -36,7 +36,7 @@ def demo(port: Port = 8000) -> None:
         with database.connect() as connection:
             has_model = versions.read_live(connection) is not None
         if not has_model:
-            show_training(train_here(database, settings, TrainingOptions()))
+            show_training(train_here(database, settings, TrainingRequest()))
     welcome = _WELCOME.format(url=f"http://127.0.0.1:{port}", home=settings.home)
     server.once_listening(port, lambda: say(welcome))
     server.serve("127.0.0.1", port, workers=1, with_worker=True, keyless=True)

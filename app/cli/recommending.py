@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from app.db.database import Database
     from app.movies.schemas import MovieCard
     from app.settings import Settings
-    from app.training.schemas import Training, TrainingOptions
+    from app.training.schemas import Training, TrainingRequest
 
 Limit = Annotated[int, typer.Option("--limit", "-n")]
 Genres = Annotated[list[str] | None, typer.Option(help="Only these genres.")]
@@ -29,10 +29,10 @@ def train(
 ) -> None:
     """Train on all ratings now, and print how good the model is."""
     from app.cli.opening import opened, validated
-    from app.training.schemas import TrainingOptions
+    from app.training.schemas import TrainingRequest
 
     options = validated(
-        TrainingOptions,
+        TrainingRequest,
         method=method,
         solver=solver,
         factors=factors,
@@ -109,7 +109,7 @@ def similar(
 
 
 def train_here(
-    database: "Database", settings: "Settings", options: "TrainingOptions"
+    database: "Database", settings: "Settings", options: "TrainingRequest"
 ) -> "Training":
     from app.jobs.runner import run_here
     from app.training.job import TRAINING

@@ -8,14 +8,13 @@ from app.exports import service
 from app.exports.schemas import Exported
 from app.http.access import access
 from app.http.dependencies import DatabaseDep, SettingsDep, UserId
+from app.http.openapi import FILE_ANSWER, FILE_TYPE
 from app.http.routing import api_router
 from app.jobs import service as jobs
 from app.jobs.schemas import Job
 from app.jobs.waiting import STILL_RUNNING, WaiterDep
 
 router = api_router("Imports and exports")
-
-_ZIP = "application/zip"
 
 
 class ExportJob(Job[Exported]):
@@ -37,7 +36,7 @@ async def start_export(database: DatabaseDep, waiter: WaiterDep) -> Any:
 @router.get(
     "/users/{user_id}/export",
     response_class=Response,
-    responses={200: {"content": {_ZIP: {"schema": {"type": "string", "format": "binary"}}}}},
+    responses=FILE_ANSWER,
     openapi_extra=access("read", tokens="own_user"),
 )
 def export_user(user_id: UserId, database: DatabaseDep, settings: SettingsDep) -> Response:
@@ -46,4 +45,4 @@ def export_user(user_id: UserId, database: DatabaseDep, settings: SettingsDep) -
     with database.read() as connection:
         service.export_to_zip(connection, settings, file, user_id)
     saved_as = {"Content-Disposition": 'attachment; filename="matinee-user.zip"'}
-    return Response(file.getvalue(), headers=saved_as, media_type=_ZIP)
+    return Response(file.getvalue(), headers=saved_as, media_type=FILE_TYPE)

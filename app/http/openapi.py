@@ -7,6 +7,11 @@ from fastapi import FastAPI
 from app.http.problems import MEDIA_TYPE, Problem
 
 _PROBLEM = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+# Client generators drop an answer of any more exact type, such as application/zip.
+FILE_TYPE = "application/octet-stream"
+FILE_ANSWER: dict[int | str, dict[str, Any]] = {
+    200: {"content": {FILE_TYPE: {"schema": {"type": "string", "format": "binary"}}}}
+}
 _KEY = {"type": "http", "scheme": "bearer", "description": "An API key, or a user's token."}
 
 

@@ -1,4 +1,3 @@
-import mimetypes
 from typing import Annotated
 from urllib.parse import quote
 
@@ -8,6 +7,7 @@ from fastapi.responses import StreamingResponse
 from app.db import blobs
 from app.http.access import access
 from app.http.dependencies import DatabaseDep, RowId
+from app.http.openapi import FILE_ANSWER, FILE_TYPE
 from app.http.routing import api_router
 from app.jobs import service
 from app.jobs.schemas import AnyJob, JobQuery
@@ -39,7 +39,7 @@ def cancel_job(job_id: RowId, database: DatabaseDep) -> AnyJob:
 @router.get(
     "/jobs/{job_id}/output",
     response_class=StreamingResponse,
-    responses={200: {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}},
+    responses=FILE_ANSWER,
     openapi_extra=access("admin"),
 )
 def download_job_output(job_id: RowId, database: DatabaseDep) -> StreamingResponse:
@@ -47,6 +47,6 @@ def download_job_output(job_id: RowId, database: DatabaseDep) -> StreamingRespon
     blob_id, name = service.find_output(database, job_id)
     return StreamingResponse(
         blobs.stream(database, blob_id),
-        media_type=mimetypes.guess_type(name)[0] or "application/octet-stream",
+        media_type=FILE_TYPE,
         headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"},
     )

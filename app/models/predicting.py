@@ -15,14 +15,16 @@ _SMALL_BODY = 32 << 10
 _SMALL_WORK = 4 << 20  # rows times the model's bytes: about a millisecond
 
 
-async def answer(shelf: Shelf, kind: str, name: str, method: str, submission: Submission) -> bytes:
+async def answer(
+    shelf: Shelf, kind: str, name: str, version: int | None, method: str, submission: Submission
+) -> bytes:
     """Call the model's `predict`, or another method that takes a table, and give JSON."""
     body = SCHEMAS[kind].predict
     if submission.files or len(submission.data) > _SMALL_BODY:
         read = await asyncio.to_thread(submission.read, body, _MOST)
     else:
         read = submission.read(body, _MOST)
-    opened = await shelf.open(kind, name, read.options.version)
+    opened = await shelf.open(kind, name, version)
     if len(read.table.rows) * opened.size > _SMALL_WORK:
         return await asyncio.to_thread(_answer, opened, method, read)
     return _answer(opened, method, read)

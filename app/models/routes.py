@@ -25,6 +25,7 @@ from ml.tabular.descending import Descending
 from ml.tabular.kinds import KINDS
 
 _JSON = "application/json"
+Version = Annotated[int | None, Query(ge=1, description="By default, the latest.")]
 
 _listing = api_router("Models")
 
@@ -70,12 +71,14 @@ def _router_for(kind: str) -> APIRouter:
         )
         @shortcut
         async def ask(
-            name: Annotated[IdText, named], request: Request, caches: CachesDep
+            name: Annotated[IdText, named],
+            request: Request,
+            caches: CachesDep,
+            version: Version = None,
         ) -> Response:
             sent, shelf = await receive(request, schemas.predict), await caches.get(SHELF)
-            return Response(
-                await predicting.answer(shelf, kind, name, method, sent), 200, None, _JSON
-            )
+            body = await predicting.answer(shelf, kind, name, version, method, sent)
+            return Response(body, media_type=_JSON)
 
     add_question("predict", schemas.answer, "Columns are matched by name, and others are ignored.")
     if kind == "pca":
@@ -101,9 +104,7 @@ def _router_for(kind: str) -> APIRouter:
 
     @router.get("/{name}", name=f"get_{word}_model", response_model=schemas.description)
     async def describe(
-        name: Annotated[IdText, named],
-        caches: CachesDep,
-        version: Annotated[int | None, Query(ge=1, description="By default, the latest.")] = None,
+        name: Annotated[IdText, named], caches: CachesDep, version: Version = None
     ) -> Response:
         """Its columns, its options as they were chosen, its parameters and its metrics."""
         opened = await (await caches.get(SHELF)).open(kind, name, version)

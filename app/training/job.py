@@ -14,7 +14,7 @@ from app.movies.catalogue import read_catalogue
 from app.ratings.events import read_events
 from app.ratings.scale import read_scale
 from app.training import model_files, schedule, versions
-from app.training.schemas import Report, Training, TrainingOptions
+from app.training.schemas import Report, Training, TrainingRequest
 from ml.recommender.options import Options
 from ml.recommender.recommender import FORMAT
 from ml.recommender.training import train
@@ -40,7 +40,7 @@ def _run(job: RunningJob) -> None:
         catalogue, scale = read_catalogue(connection), read_scale(connection, job.settings)
         events = read_events(connection, catalogue, part_of(job.progress, 0, _READ))
 
-    options = TrainingOptions(**asked).model_dump()
+    options = TrainingRequest(**asked).model_dump()
     trained = train(
         replace(events, users=_number_from_zero(events.users)),
         catalogue.facts,

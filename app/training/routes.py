@@ -9,20 +9,20 @@ from app.http.routing import api_router
 from app.jobs.waiting import STILL_RUNNING, WaiterDep
 from app.paging import Page, Paging
 from app.training import schedule, versions
-from app.training.schemas import ModelVersion, TrainingJob, TrainingOptions
+from app.training.schemas import ModelVersion, TrainingJob, TrainingRequest
 
 router = api_router("Training")
 
 
 @router.post("/trainings", response_model=TrainingJob, responses=STILL_RUNNING)
 async def train(
-    database: DatabaseDep, waiter: WaiterDep, options: TrainingOptions | None = None
+    database: DatabaseDep, waiter: WaiterDep, options: TrainingRequest | None = None
 ) -> Any:
     """Trains on all ratings. Automatic training then keeps to these options.
 
     A model that is broken, or clearly worse than its baselines, does not go live and says why.
     """
-    job_id = await asyncio.to_thread(schedule.request, database, options or TrainingOptions())
+    job_id = await asyncio.to_thread(schedule.request, database, options or TrainingRequest())
     return await waiter.answer(job_id)
 
 

@@ -9,7 +9,7 @@ from app.db import counters, state
 from app.db.database import Database
 from app.jobs import service as jobs
 from app.training import versions
-from app.training.schemas import TrainingOptions
+from app.training.schemas import TrainingRequest
 
 KIND = "training"
 
@@ -44,7 +44,7 @@ def count_changes(connection: Connection) -> int:
     return counted["ratings"] and counted["ratings"] + counted["catalogue"]
 
 
-def request(database: Database, options: TrainingOptions) -> int:
+def request(database: Database, options: TrainingRequest) -> int:
     return jobs.enqueue(database, KIND, options.model_dump())
 
 

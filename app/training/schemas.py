@@ -7,7 +7,7 @@ from app.fields import Input, Output, StoredTime
 from app.jobs.schemas import Job
 
 
-class TrainingOptions(Input):
+class TrainingRequest(Input):
     """The default method tunes itself, and takes no options."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"method": "auto"}]})

@@ -63,7 +63,7 @@ class AnomalyDescription(Description):
     metrics: AnomalyMetrics
 
 
-class Reason(BaseModel):
+class OddColumn(BaseModel):
     column: str
     value: Label | None
     deviations: float = Field(description="How far above the mean, in standard deviations.")
@@ -73,7 +73,7 @@ class Reason(BaseModel):
 class Flags(BaseModel):
     predictions: list[bool]
     scores: list[float] = Field(description="−log p: the higher, the more anomalous.")
-    reasons: list[list[Reason]] = Field(description="Empty for a row that is not flagged.")
+    reasons: list[list[OddColumn]] = Field(description="Empty for a row that is not flagged.")
 
 
 class Anomaly(Model):

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from pydantic import BaseModel, Field
 
-from ml.tabular.reports import Prediction
+from ml.tabular.reports import PredictedRow
 from ml.tabular.scaling import Scaler
 from ml.tabular.selection import Examples, Split
 from ml.tabular.targets import Classes, Outcome, Target, predictions
@@ -41,7 +41,7 @@ class Diagnosis(BaseModel):
     learning_curve: list[LearningPoint]
     validation_option: str = Field(description="The option that the validation curve varies.")
     validation_curve: list[ValidationPoint]
-    worst_rows: list[Prediction] = Field(description="The held-out rows that it got most wrong.")
+    worst_rows: list[PredictedRow] = Field(description="The held-out rows that it got most wrong.")
 
 
 def diagnose(

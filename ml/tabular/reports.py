@@ -13,7 +13,7 @@ from ml.types import Bools, Doubles
 _CURVE_POINTS = 100
 
 
-class Prediction(BaseModel):
+class PredictedRow(BaseModel):
     row: int = Field(description="Counted from 1, or the line of a file.")
     actual: Label
     predicted: Label
@@ -39,7 +39,7 @@ class RegressionMetrics(RegressionScores):
     rows: int
     baseline: RegressionScores = Field(description="Always predicting the mean.")
     training: RegressionScores = Field(description="The final model on its own rows.")
-    sample: list[Prediction]
+    sample: list[PredictedRow]
 
 
 class ClassScores(BaseModel):

@@ -18,7 +18,7 @@ from ml.tabular.model import Answer, evenly
 from ml.tabular.reports import (
     ClassMetrics,
     ClassScores,
-    Prediction,
+    PredictedRow,
     RegressionMetrics,
     RegressionScores,
     curve_points,
@@ -190,11 +190,11 @@ class Classes:
 Target: TypeAlias = Quantity | Classes
 
 
-def predictions(target: Target, outcome: Outcome, which: list[int]) -> list[Prediction]:
+def predictions(target: Target, outcome: Outcome, which: list[int]) -> list[PredictedRow]:
     actual = target.shown(outcome.actual[which])
     predicted = target.shown(target.decide(outcome.outputs[which]))
     return [
-        Prediction(row=row, actual=actual[at], predicted=predicted[at])
+        PredictedRow(row=row, actual=actual[at], predicted=predicted[at])
         for at, row in enumerate(outcome.rows[which].tolist())
     ]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from app.main import create_api
 from tests.support import KEY, Server, add_movies, add_ratings, add_two_tastes, train
 
 CHECKS = [
@@ -56,3 +57,16 @@ def test_no_request_gets_a_500_or_an_answer_outside_the_schema(
         )
     assert run.returncode == 0, run.stdout[-20_000:]
     assert "Traceback" not in server.output, server.output[server.output.find("Traceback") :][:5000]
+
+
+def test_a_client_generator_gets_a_name_of_its_own_for_each_schema():
+    schemas = create_api().openapi()["components"]["schemas"]
+    assert [name for name in schemas if name.startswith(("app__", "ml__"))] == []
+    # An object with no name is called after its parent and its field.
+    unnamed = {
+        name + field.title().replace("_", "")
+        for name, schema in schemas.items()
+        for field, inner in schema.get("properties", {}).items()
+        if "'object'" in str(inner)
+    }
+    assert not unnamed & schemas.keys()

@@ -23,8 +23,9 @@ def fit(api, kind, table, name="m", **options):
     return ok(put(api, kind, table, name, **options))["result"]
 
 
-def post(api, kind, table, name="m", call="predict", **options):
-    return api.post(f"/v1/models/{kind}/{name}/{call}", json=table | options)
+def post(api, kind, table, name="m", call="predict", version=None, **options):
+    query = {"version": version} if version else {}
+    return api.post(f"/v1/models/{kind}/{name}/{call}", params=query, json=table | options)
 
 
 def predict(api, kind, table, name="m", call="predict", **options):

@@ -42,10 +42,8 @@ class Grouped:
         kernels.sort_by_key(keys, neighbours, stars, starts.copy(), *grouped)
         blocks = []
         for first, end in even_cuts(starts + _ROW_COST * np.arange(rows + 1), workers.threads):
-            own, offsets = (
-                slice(starts[first], starts[end]),
-                starts[first : end + 1] - starts[first],
-            )
+            own = slice(starts[first], starts[end])
+            offsets = starts[first : end + 1] - starts[first]
             blocks.append(_Block(slice(first, end), offsets, grouped[0][own], grouped[1][own]))
         return cls(counts.astype(np.float32), workers.hold(blocks))
 
