@@ -14,7 +14,8 @@ from ml.types import Bools
 
 
 def _as_texts(values: object) -> list[object]:
-    listed = values if isinstance(values, list) else [values]
+    # One past the limit is enough for the refusal.
+    listed = values[: limits.BATCH_ITEMS + 1] if isinstance(values, list) else [values]
     return [str(value) if type(value) is int else value for value in listed]
 
 

@@ -12,8 +12,7 @@ LIST = "/v1/users/0/recommendations"
 
 
 def start_training(client):
-    slow = {"method": "classic", "solver": "batch", "factors": 200, "iterations": 20_000}
-    return client.post("/v1/trainings?wait=0", json=slow)
+    return client.post("/v1/trainings?wait=0", json={"iterations": 3000})
 
 
 def start_import(client):
