@@ -35,7 +35,7 @@ def show_report(report: Report) -> None:
 
 
 def _show_counts(name: str, counts: Counts) -> None:
-    say(f"{name}: {counts.rows:,} rows, {counts.imported:,} imported, {counts.skipped:,} skipped.")
+    say(f"{name}: {counts.rows:,} read, {counts.imported:,} imported, {counts.skipped:,} skipped.")
     if counts.skipped <= _ROWS_SHOWN:
         for problem in counts.problems:
             say(f"  {problem.file}, row {problem.row}: {problem.reason}")

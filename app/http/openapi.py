@@ -7,6 +7,7 @@ from fastapi import FastAPI
 from app.http.problems import MEDIA_TYPE, Problem
 
 _PROBLEM = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+_FROM_THE_HTTP_SERVER = {"text/plain": {"schema": {"type": "string"}}}
 # Client generators drop an answer of any more exact type, such as application/zip.
 FILE_TYPE = "application/octet-stream"
 FILE_ANSWER: dict[int | str, dict[str, Any]] = {
@@ -42,11 +43,12 @@ def _amend(document: dict[str, Any]) -> dict[str, Any]:
                 operation["description"] = f"{operation.get('description', '')}\n\n{needs}".strip()
                 for status, meaning in _CLIENT_ERRORS.items():
                     responses[status] = {"description": meaning, "content": _PROBLEM}
+                responses["400"]["content"] = _PROBLEM | _FROM_THE_HTTP_SERVER
     return document
 
 
 _CLIENT_ERRORS = {
-    "400": "The request cannot be read",
+    "400": "The request cannot be read, or its URL is over 64 KiB",
     "401": "The key is missing or wrong",
     "403": "The key does not allow this",
     "404": "Something that the request names does not exist",

@@ -24,7 +24,7 @@ async def answer(
         read = await asyncio.to_thread(submission.read, body, _MOST)
     else:
         read = submission.read(body, _MOST)
-    opened = await shelf.open(kind, name, version)
+    opened = await shelf.open(kind, name, read.options.version or version)
     if len(read.table.rows) * opened.size > _SMALL_WORK:
         return await asyncio.to_thread(_answer, opened, method, read)
     return _answer(opened, method, read)

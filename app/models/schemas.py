@@ -33,6 +33,10 @@ class _Validation(Input):
     )
 
 
+class _Version(Input):
+    version: int | None = Field(None, ge=1, description="As in the query, which it overrules.")
+
+
 class Answer(Output):
     version: int
 
@@ -93,9 +97,10 @@ class Schemas:
 
 def _schemas_of(model: type[Model]) -> Schemas:
     title = model.__name__
+    predict_options = create_model("Options", __base__=(_Version, model.predict_options_type))
     return Schemas(
         fit=Body.of(f"{title}Fit", model.options_type, _Validation),
-        predict=Body.of(f"{title}Rows", model.predict_options_type),
+        predict=Body.of(f"{title}Rows", predict_options),
         description=create_model(f"{title}Model", __base__=(model.description_type, Identity)),
         answer=create_model(f"{title}Predictions", __base__=(model.answer_type, Answer)),
     )

@@ -15,7 +15,9 @@ from ml.recommender.data import Traits
 from ml.types import Bools, Floats, Longs
 
 _MOST_WORDS = 12
-_OPTIONAL_WORDS = {"the", "a", "an", "and", "of"}
+_OPTIONAL_WORDS = {"the", "a", "an", "and", "of", "part"}
+_NUMERALS = {word: str(at) for at, word in enumerate(["ii", "iii", "iv", "v", "vi", "vii"], 2)}
+_NUMERALS |= {digit: word for word, digit in _NUMERALS.items()}
 # How well a title's word answers the query's, where an exact match is 1.
 _STARTS_WITH, _ONE_TYPO, _TWO_TYPOS = 0.85, 0.6, 0.45
 _FAME_WEIGHT = 0.06
@@ -93,6 +95,8 @@ def _words_of(titles: list[str], year: int | None) -> dict[str, float]:
         share = 1 / max(len(set(words)), 1)
         for word in words:
             shares[word] = max(share, shares.get(word, 0))
+            if word in _NUMERALS:
+                shares.setdefault(_NUMERALS[word], share)
         # "spiderman" finds Spider-Man, and "walle" WALL·E.
         if len(words) > 1:
             shares.setdefault(words[0] + words[1], 2 * share)

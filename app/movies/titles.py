@@ -11,6 +11,7 @@ _TRAILING_ARTICLE = re.compile(
 )
 _ARTICLES = {"the", "a", "an"}
 _SILENT_MARKS = re.compile(r"['’`ʼ\u0300-\u036f]")
+_INITIALS = re.compile(r"(?<![\w.'’])[a-z](?:\.[a-z])+\b")  # "E.T." is one word
 _WORD = re.compile(r"[^\W_]+")
 _SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 # Letters that Unicode does not take apart into a plain letter and an accent.
@@ -53,6 +54,8 @@ def _article_first(name: str) -> str:
 def _key(name: str) -> str:
     """Drop case, accents, punctuation and an English article, leaving words and single spaces."""
     name = name.casefold()
+    if "." in name:
+        name = _INITIALS.sub(lambda found: found[0].replace(".", ""), name)
     if name.isascii():
         words = name.replace("&", " and ").encode().translate(_SPACES, b"'`").decode().split()
     else:

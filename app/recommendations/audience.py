@@ -14,18 +14,22 @@ from app.recommendations.schemas import RecommendationRequest
 from app.users.service import unknown_user
 
 
-def members(caches: Caches, user_ids: Sequence[str], *, fallback: bool) -> dict[str, Profile]:
-    profiles = caches.load(PROFILES)
-    return {
-        user_id: profiles.load(user_id) or stand_in(user_id, fallback=fallback)
-        for user_id in user_ids
-    }
+def members(
+    caches: Caches, user_ids: Sequence[str], *, fallback: bool, field: str = ""
+) -> dict[str, Profile]:
+    """`field` says where the request names each user, with {} for their place."""
+    profiles, found = caches.load(PROFILES), dict[str, Profile]()
+    for place, user_id in enumerate(user_ids):
+        if user_id not in found:
+            where = field.format(place)
+            found[user_id] = profiles.load(user_id) or stand_in(user_id, where, fallback=fallback)
+    return found
 
 
-def stand_in(user_id: str, *, fallback: bool) -> Profile:
+def stand_in(user_id: str, where: str = "", *, fallback: bool) -> Profile:
     """The profile of a user who does not exist."""
     if not fallback:
-        raise unknown_user(user_id)
+        raise unknown_user(user_id, where)
     return NEWCOMER
 
 

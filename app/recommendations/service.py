@@ -59,7 +59,7 @@ def for_profile(
 
 
 def for_group(caches: Caches, user_ids: list[str], query: RecommendationQuery) -> Answer:
-    profiles = audience.members(caches, user_ids, fallback=query.fallback)
+    profiles = audience.members(caches, user_ids, fallback=query.fallback, field="user_ids[{}]: ")
     model = caches.load(LIVE_MODEL)
     ranking = model.recommender.recommend_group(
         [profile.history for profile in profiles.values()],
@@ -97,7 +97,8 @@ def predict(caches: Caches, request: PredictionRequest) -> Answer:
     places: defaultdict[str, list[int]] = defaultdict(list)
     for place, pair in enumerate(pairs):
         places[pair.user_id].append(place)
-    profiles = audience.members(caches, list(places), fallback=request.fallback)
+    user_ids, field = [pair.user_id for pair in pairs], "pairs[{}].user_id: "
+    profiles = audience.members(caches, user_ids, fallback=request.fallback, field=field)
     model = caches.load(LIVE_MODEL)
     movies = np.array(
         [

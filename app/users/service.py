@@ -27,8 +27,8 @@ from app.users.schemas import User, UserFields, UserQuery
 _FIND = Prepared(select(users.c.pk).where(users.c.id == bindparam("id")))
 
 
-def unknown_user(user_id: str) -> NotFound:
-    return NotFound(f"There is no user '{user_id}'. Their first rating creates them.")
+def unknown_user(user_id: str, where: str = "") -> NotFound:
+    return NotFound(f"{where}There is no user '{user_id}'. Their first rating creates them.")
 
 
 def find_user(connection: Connection, user_id: str) -> int | None:

@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from ml.recommender.evaluation import Trial
 from ml.recommender.scorer import Scorer
 from ml.recommender.signals import KINDS, POPULARITY, SIGNALS
-from ml.recommender.weights import PRIOR, units
+from ml.recommender.weights import units
 from ml.types import Doubles, Floats
 
 _RIVALS, _SAMPLED, _HITS = 64, 24, 8  # the movies that stand for the catalogue in each trial
@@ -64,21 +64,21 @@ def gather(scorer: Scorer, trials: Sequence[Trial], rng: np.random.Generator) ->
     return Examples(signals, stands_for, hits, mixes)
 
 
-def fit_weights(examples: Examples) -> Floats:
-    """Kinds of user by signals, for stars out of five."""
+def fit_weights(examples: Examples, prior: Floats) -> Floats:
+    """Kinds of user by signals, for stars out of five, as `prior` is."""
 
     def cost(flat: Doubles) -> tuple[float, Doubles]:
-        weights = flat.reshape(PRIOR.shape)
+        weights = flat.reshape(prior.shape)
         loss, slope = _loss(examples, weights.astype(np.float32))
-        away = weights - PRIOR
+        away = weights - prior
         return loss + _PENALTY / 2 * (away**2).sum(), (slope + _PENALTY * away).ravel()
 
-    floors = PRIOR * _FLOOR
+    floors = prior * _FLOOR
     floors[:, POPULARITY:] = -np.inf
     bounds = [(floor, np.inf) for floor in floors.ravel()]
     options = {"maxiter": 50, "ftol": 1e-6}
-    fit = minimize(cost, PRIOR.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    weights: Floats = fit.x.reshape(PRIOR.shape).astype(np.float32)
+    fit = minimize(cost, prior.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    weights: Floats = fit.x.reshape(prior.shape).astype(np.float32)
     return weights
 
 

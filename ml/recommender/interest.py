@@ -17,7 +17,7 @@ from ml.recommender.links import Interest, Links
 from ml.recommender.pairs import Block, count_before, count_near
 from ml.recommender.selection import best
 from ml.recommender.timelines import Timelines, liked
-from ml.types import Floats, Ints
+from ml.types import Doubles, Floats, Ints
 from ml.workers import Blocks, Workers
 
 _RIDGE_MOVIES = 2500, 5000  # the least and the most that the ridge regression covers
@@ -57,7 +57,10 @@ def fit_interest(timelines: Timelines, size: int, scale: Scale, workers: Workers
     partners, weights = near(
         worth, fading, before, _NEXT_SAMPLED, (counts + 10) ** 0.2, 0 * counts, _NEXT_LINKS
     )
-    next_up = Links.of(watched, partners, weights * (counts[watched, None] + 10) ** -0.9, size)
+    # Having seen what everybody has seen says nothing.
+    telling = 1 - counts[watched, None] / (np.count_nonzero(timelines.lengths) + 1)
+    weights *= telling * (counts[watched, None] + 10) ** -0.9
+    next_up = Links.of(watched, partners, weights, size)
 
     # The share of another movie's audience that watched this one, shrunk where that is small.
     worth[:] = 1
@@ -66,7 +69,7 @@ def fit_interest(timelines: Timelines, size: int, scale: Scale, workers: Workers
         worth, _AUDIENCE_FADING, before, _AUDIENCE_SAMPLED, counts, shrinkage, _AUDIENCE_LINKS
     )
     audience = Links.of(watched, partners, weights, size)
-    return Interest(_ridge_links(blocks, timelines, watched, size), next_up, audience)
+    return Interest(_ridge_links(blocks, timelines, watched, telling, size), next_up, audience)
 
 
 def _deal(timelines: Timelines, watched: Ints, size: int, parts: int) -> list[Block]:
@@ -82,7 +85,9 @@ def _deal(timelines: Timelines, watched: Ints, size: int, parts: int) -> list[Bl
     return blocks
 
 
-def _ridge_links(blocks: Blocks, timelines: Timelines, watched: Ints, size: int) -> Links:
+def _ridge_links(
+    blocks: Blocks, timelines: Timelines, watched: Ints, telling: Doubles, size: int
+) -> Links:
     """EASE (Steck 2019): each movie regressed on all the others, from one matrix inverse."""
     movies = timelines.events.movies
     head = watched[: int(np.clip(2 * np.sqrt(len(movies)), *_RIDGE_MOVIES))]
@@ -96,6 +101,7 @@ def _ridge_links(blocks: Blocks, timelines: Timelines, watched: Ints, size: int)
     diagonal = weights.diagonal().copy()
     weights += weights.T
     weights /= -diagonal
+    weights *= telling[: len(head)]
     kept = min(_LONG_LINKS, len(head))
     strongest = np.array([best(row, kept) for row in weights])
     return Links.of(head, head[strongest], np.take_along_axis(weights, strongest, 1), size)

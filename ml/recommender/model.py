@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ml.artifacts import Artifact
+from ml.recommender.data import Scale
 from ml.recommender.links import Interest, Links
 from ml.recommender.popularity import Clock, Popularity
 from ml.types import Floats
@@ -20,6 +21,7 @@ class Model:
     interest: Interest
     popularity: Popularity
     weights: Floats  # kinds of user by signals
+    liking: Scale  # on which a rating is a like or a dislike
 
     def to_artifact(self) -> Artifact:
         arrays = {_TASTE + name: array for name, array in self.taste.arrays.items()}
@@ -30,6 +32,7 @@ class Model:
             "format": FORMAT,
             "taste": self.taste.description,
             "clock": self.popularity.clock._asdict(),
+            "liking": [self.liking.low, self.liking.high],
         }
         return Artifact(description, arrays)
 
@@ -46,4 +49,5 @@ class Model:
             Interest(*tables),
             Popularity(arrays["counts"], Clock(**description["clock"])),
             arrays["weights"].astype(np.float32),
+            Scale(*description["liking"]),
         )

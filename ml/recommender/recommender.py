@@ -78,7 +78,8 @@ class Recommender:
             Taste.from_tallies(tallies, scale),
             Interest.none(),
             Popularity.from_tallies(tallies),
-            weights.PRIOR * weights.units(scale),
+            weights.prior(int(tallies.ratings.sum()), scale),
+            scale,
             facts,
         )
         return cls(scorer, False, bool(tallies.ratings.any()))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ml.recommender import kernels
 from ml.recommender.content import Content
-from ml.recommender.data import History, MovieFacts
+from ml.recommender.data import History, MovieFacts, Scale
 from ml.recommender.links import Interest
 from ml.recommender.model import Model
 from ml.recommender.popularity import Popularity
@@ -30,12 +30,13 @@ class Scorer:
     interest: Interest
     popularity: Popularity
     content: Content
+    liking: Scale
     tables: Tables
 
     @classmethod
     def open(cls, model: Model, facts: MovieFacts) -> Self:
         taste = Taste.load(model.taste, facts)
-        return cls.of(taste, model.interest, model.popularity, model.weights, facts)
+        return cls.of(taste, model.interest, model.popularity, model.weights, model.liking, facts)
 
     @classmethod
     def of(
@@ -44,6 +45,7 @@ class Scorer:
         interest: Interest,
         popularity: Popularity,
         weights: Floats,
+        liking: Scale,
         facts: MovieFacts,
     ) -> Self:
         size = len(facts)
@@ -69,10 +71,10 @@ class Scorer:
             standing,
             weights,
             *popularity.clock,
-            float(taste.scale.low),
-            float(taste.scale.high - taste.scale.low),
+            float(liking.low),
+            float(liking.high - liking.low),
         )
-        return cls(taste, interest, popularity, content, tables)
+        return cls(taste, interest, popularity, content, liking, tables)
 
     def __len__(self) -> int:
         return len(self.content.lengths)

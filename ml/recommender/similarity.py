@@ -30,8 +30,10 @@ def similarities(scorer: Scorer, movie: int) -> tuple[str, Floats]:
     lengths = scorer.tables.standing[TASTE_LENGTH]
     trust = (watched + 0.5) / (watched + _TRUSTED_AT + 1)
     cosines = np.einsum("ij,j->i", vectors, vectors[movie]) / (lengths * lengths[movie] + 1e-9)
-    scores += _TASTE * trust[movie] * cosines.clip(0) ** 3
-    scores[partners] += _AUDIENCE * trust[movie] * shares / shares[0]
+    scores += _TASTE * trust[movie] * cosines**3
+    # A shared audience means little if those who love one movie hate the other.
+    agreement = 1 + cosines[partners].clip(max=0) ** 3
+    scores[partners] += _AUDIENCE * trust[movie] * agreement * shares / shares[0]
     return "audience", scores * trust
 
 

@@ -9,6 +9,15 @@ from ml.recommender.data import Events, History, Scale
 from ml.types import Bools, Floats, Longs
 
 LIKED = 0.75  # the share of the scale from which a rating is a like: 4 of 5, 8 of 10
+_ENOUGH_ALIKE = 20
+
+
+def liking_scale(stars: Floats, scale: Scale) -> Scale:
+    """The scale that tells likes from dislikes. Where every rating is the same, each is a like."""
+    low, high = float(np.fmin.reduce(stars)), float(np.fmax.reduce(stars))
+    if low == high and np.count_nonzero(stars == high) >= _ENOUGH_ALIKE:
+        return Scale(high - (scale.high - scale.low), high)
+    return scale
 
 
 def liked(stars: Floats, scale: Scale) -> Bools:

@@ -18,7 +18,7 @@ from ml.recommender.options import Options
 from ml.recommender.popularity import Popularity
 from ml.recommender.scorer import Scorer
 from ml.recommender.taste import fit_taste
-from ml.recommender.timelines import Timelines
+from ml.recommender.timelines import Timelines, liking_scale
 from ml.recommender.validation import Verdict, judge, rehearsal_split
 from ml.types import Floats, Progress, part_of, silent
 from ml.workers import Workers, open_workers
@@ -53,7 +53,7 @@ def train(
     timelines = Timelines.of(events, rng)
     task = Task(facts, scale, options)
 
-    verdict = Verdict(task.prior_weights())
+    verdict = Verdict(task.prior_weights(len(events)))
     if len(events) >= _LEAST_TO_REHEARSE:
         split = rehearsal_split(timelines, rng)
         rehearsing = part_of(progress, 0.05, 0.3, "validating")
@@ -84,7 +84,8 @@ def train(
     if not all(np.isfinite(array).all() for array in artifact.arrays.values()):
         broken = "Its numbers are not all finite. Lower the learning rate, or leave it unset."
         return Trained(artifact, report | {"cost_history": [], "evaluation": None}, broken)
-    return Trained(artifact, report, verdict.rejection)
+    advice = "" if options == Options() else " Train again with the default options."
+    return Trained(artifact, report, verdict.rejection and verdict.rejection + advice)
 
 
 @dataclass(frozen=True)
@@ -95,9 +96,9 @@ class Task:
     scale: Scale
     options: Options
 
-    def prior_weights(self) -> Floats:
+    def prior_weights(self, events: int) -> Floats:
         if self.options.method == "auto":
-            return weights.PRIOR * weights.units(self.scale)
+            return weights.prior(events, self.scale)
         return weights.stars_only()
 
     def fit(
@@ -107,9 +108,9 @@ class Task:
         taste = fit_taste(
             events, self.facts, self.scale, self.options, workers, part_of(progress, 0, 0.5)
         )
-        interest = Interest.none()
+        interest, liking = Interest.none(), liking_scale(events.stars, self.scale)
         if method == "auto":
             progress(0.5, "fitting interest")
-            interest = fit_interest(timelines, size, self.scale, workers)
+            interest = fit_interest(timelines, size, liking, workers)
         progress(0.95, "counting trends")
-        return Model(taste, interest, Popularity.fit(events, size), blend)
+        return Model(taste, interest, Popularity.fit(events, size), blend, liking)

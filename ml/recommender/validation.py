@@ -28,6 +28,7 @@ _FORWARD_SHARE = 0.03  # about what arrives between two automatic trainings
 _NEWCOMER_SHARE = 0.12
 _CLEARLY = 3.0  # standard errors
 _MUCH_WORSE = 0.1  # and by this share of the baseline
+_SLIGHT_ERROR = 0.05  # of the scale: no fault, even where movie means are exact
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def rehearsal_split(timelines: Timelines, rng: np.random.Generator) -> Split:
 def judge(scorer: Scorer, split: Split, rng: np.random.Generator) -> Verdict:
     """`scorer` was fitted to the split's training events, and has the prior weights."""
     users = np.unique(split.timelines.events.users[split.held])
-    trials = split.trials(scorer.taste.scale, rng.permutation(users)[: 2 * _MOST_TRIALS].tolist())
+    trials = split.trials(scorer.liking, rng.permutation(users)[: 2 * _MOST_TRIALS].tolist())
     ranked = [trial for trial in trials if len(trial.hits)][:_MOST_TRIALS]
     if len(ranked) < _LEAST_TRIALS:
         return Verdict(scorer.tables.weights)
@@ -66,9 +67,9 @@ def judge(scorer: Scorer, split: Split, rng: np.random.Generator) -> Verdict:
     halves = [scorer.tables.weights] * 2
     if not scorer.by_stars:
         # Each half of the users is measured with weights fitted to the other half.
-        examples = blend.gather(scorer, ranked, rng)
+        examples, unit = blend.gather(scorer, ranked, rng), units(scorer.taste.scale)
         halves = [
-            blend.fit_weights(examples.take(slice(1 - half, None, 2))) * units(scorer.taste.scale)
+            blend.fit_weights(examples.take(slice(1 - half, None, 2)), halves[half] / unit) * unit
             for half in range(2)
         ]
     scorers = [scorer.with_weights(half) for half in halves]
@@ -131,18 +132,13 @@ def _coverage(lists: Sequence[Ints], scorer: Scorer) -> float:
 
 
 def _fault(scorer: Scorer, marks: dict[str, Marks], errors: dict[str, Doubles]) -> str | None:
-    if errors and _clearly_less(errors["movie_means"], errors["model"]):
+    slight = (_SLIGHT_ERROR * scorer.tables.width) ** 2
+    if errors and _clearly_less(errors["movie_means"] + slight, errors["model"]):
         model, baseline = (np.sqrt(errors[name].mean()) for name in ("model", "movie_means"))
-        return (
-            f"Its RMSE on held-out ratings is {model:.3f}, where plain movie means give "
-            f"{baseline:.3f}. Train again with the default options."
-        )
+        return f"Its RMSE on held-out ratings is {model:.3f}; movie means give {baseline:.3f}."
     if not scorer.by_stars and _clearly_less(marks["model"].ndcg, marks["popularity"].ndcg):
         model, baseline = (marks[name].ndcg.mean() for name in ("model", "popularity"))
-        return (
-            f"Its nDCG@10 on held-out ratings is {model:.3f}, where plain popularity gives "
-            f"{baseline:.3f}. Train again with the default options."
-        )
+        return f"Its nDCG@10 on held-out ratings is {model:.3f}; popularity gives {baseline:.3f}."
     return None
 
 

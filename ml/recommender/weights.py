@@ -19,6 +19,15 @@ PRIOR = np.array(
     np.float32,
 )
 
+_FEW_EVENTS, _STARS_AMONG_FEW = 300, 6
+
+
+def prior(events: int, scale: Scale) -> Floats:
+    """Among few events, who watched what is mostly chance, so stars count for more."""
+    weights = PRIOR * units(scale)
+    weights[:, STARS] *= 1 + (_STARS_AMONG_FEW - 1) * _FEW_EVENTS / (_FEW_EVENTS + events)
+    return weights
+
 
 def units(scale: Scale) -> Floats:
     """What turns weights for stars out of five into weights for this scale."""

@@ -239,7 +239,7 @@ def _read_labels(task: Task[AnomalyOptions]) -> list[Doubles | None]:
         values = list((task.validation or task.table).labels(target).values())
         raise DataError(
             f"{anomalies} of the {anomalies + normal} labelled rows have {options.anomaly_label!r} "
-            f"in {target!r}, but anomalies must be a minority that is there. Set `anomaly_label` "
-            f"to the value that marks them, from {quoted(values)}."
+            f"in {target!r}, whose values are {quoted(values)}. Some rows must be anomalies, and "
+            "fewer than half. Set `anomaly_label` to their value, or leave `target` out."
         )
     return found

@@ -64,6 +64,7 @@ def check_descent(task: Task[Any], weights: int, iterations: int, solver: str) -
 
 class Descending(Supervised):
     penalty: ClassVar[tuple[str, Sequence[float]]] = "l2", L2_VALUES
+    slight_penalty: ClassVar[Grid] = {"l2": [0.01]}
 
     @classmethod
     def base_grid(cls, options: DescentOptions, iterations: int) -> Grid:

@@ -1,6 +1,6 @@
 """Linear and polynomial regression."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -43,6 +43,7 @@ class Regression(Linear):
     options_type = RegressionOptions
     description_type = RegressionDescription
     answer_type = Quantities
+    slight_penalty: ClassVar[Grid] = {"l2": [0.0]}
 
     @classmethod
     def grids(cls, task: Task[Any], x: Doubles, terms: int, outputs: int) -> list[Grid]:

@@ -31,6 +31,7 @@ from ml.tabular.table import Label, Labels, Table
 from ml.tabular.targets import Classes, Outcome, Quantity, Target
 from ml.types import Doubles, Progress
 
+_ENOUGH_TO_CHOOSE = 10  # with fewer rows, holding some out says nothing of the options
 _BLOCK = 1024  # rows at a time, which bounds the memory of a kernel or a hidden layer
 
 
@@ -71,6 +72,7 @@ class Supervised(Model):
 
     probabilistic: ClassVar[bool] = True
     penalty: ClassVar[tuple[str, Sequence[float]]]  # the option that a validation curve varies
+    slight_penalty: ClassVar[Grid] = {}  # for a table that is too small to choose one on
     remedies: ClassVar[dict[Verdict, list[str]]]
     trial_rows: ClassVar[int] = 20_000  # options are compared on at most this many
 
@@ -146,6 +148,8 @@ class _Fit:
         task.check_width(terms, "Lower `degree`, or `ignore` some columns.")
         self.products = products_of(numbers, degree)
         self.grids = kind.grids(task, self.examples.x, terms, self.target.width)
+        if len(self.examples) < _ENOUGH_TO_CHOOSE and not task.validation:
+            self.grids = [_unsearched(self.grids[0], kind.slight_penalty)]
         self.splits = _splits(task, self.encoder, self.examples, self.target)
         self.options = task.options.model_copy(update={"target": self.target.column})
         self.status = 0.0, "choosing options"
@@ -225,6 +229,14 @@ class _Fit:
         scaler = Scaler.fit(examples.x, options.standardize, self.products)
         ideal = self.target.ideal_outputs(examples.y)
         return scaler, self.kind.learn(scaler.apply(examples.x), ideal, options, report)
+
+
+def _unsearched(grid: Grid, preferred: Grid) -> Grid:
+    """One value for each option: the caller's, or else the preferred, or else the first."""
+    return {
+        name: values if len(values) == 1 else preferred.get(name, values[:1])
+        for name, values in grid.items()
+    }
 
 
 def _find_target(kind: type[Supervised], task: Task[Any]) -> Target:

@@ -77,8 +77,8 @@ class Table:
         if set(map(len, self.rows)) - {width}:
             row = next(index for index, cells in enumerate(self.rows) if len(cells) != width)
             raise DataError(
-                f"{self._place(row)} has {len(self.rows[row])} cells, but there are {width} "
-                f"columns: {quoted(self.columns)}. Send null for a missing cell."
+                f"{self._place(row)} needs {width} cells and has {len(self.rows[row])}. The "
+                f"columns are {quoted(self.columns)}. Send null for a missing cell."
             )
 
     def find(self, name: str) -> int | None:

@@ -1,4 +1,4 @@
-"""The most wasteful input of each kind is refused by a real server that has little memory to use."""
+"""The most wasteful input of each kind is refused by a real server with little memory to use."""
 
 import io
 import resource

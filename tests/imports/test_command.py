@@ -98,7 +98,7 @@ def test_a_folder_and_a_missing_path(tmp_path):
         (tmp_path / name).write_text(text, "utf_8")
     with fresh_settings("sqlite", tmp_path / ".home") as settings:
         printed = run(settings, "import", tmp_path).stdout
-        assert "Ratings: 161 rows, 160 imported, 1 skipped." in printed
+        assert "Ratings: 161 read, 160 imported, 1 skipped." in printed
         assert "ratings.csv, row 162: The rating is outside the scale" in printed
         with pytest.raises(Invalid, match="Cannot read"):
             run(settings, "import", tmp_path / "missing.csv")

@@ -137,3 +137,17 @@ def test_one_odd_row_does_not_undo_a_classifier(api, kind):
     assert accuracy(api, kind, table(x, y)) > 0.95
     assert "no rows" in refusal(post(api, kind, {"rows": []}, call="learn?wait=60"))
     assert "Row 1" in refusal(post(api, kind, table(x[:1], ["new"]), call="learn?wait=60"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"), [("neural-network", {}), ("logistic", {"degree": 2}), ("svm", {})]
+)
+def test_four_rows_are_learnt_and_not_penalised_away(api, kind, options):
+    xor = {"columns": ["a", "b", "y"], "rows": [[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]]}
+    fit(api, kind, xor, **options)
+    assert predict(api, kind, xor)["predictions"] == [0, 1, 1, 0]
+
+
+def test_two_points_give_the_line_through_them(api):
+    model = fit(api, "regression", {"columns": ["x", "y"], "rows": [[0, 1], [1, 3]]})
+    assert (model["intercept"], model["coefficients"]["x"]) == pytest.approx((1, 2))

@@ -108,3 +108,20 @@ def test_genres_are_counted_whatever_their_case(sqlite_client):
         ("Sci-Fi", 2),
         ("Action", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("E.T.", "E.T. the Extra-Terrestrial"),
+        ("et the extra", "E.T. the Extra-Terrestrial"),
+        ("A.I.", "A.I. Artificial Intelligence"),
+        ("godfather part 2", "The Godfather: Part II"),
+        ("toy story iii", "Toy Story 3"),
+    ],
+)
+def test_search_knows_initials_and_numerals(sqlite_client, query, title):
+    others = ["El Topo", "Extraordinary Tales", "I, Robot", "The Godfather", "Toy Story"]
+    add_movies(sqlite_client, [{"id": n, "title": t} for n, t in enumerate([*others, title])])
+    found = ok(sqlite_client.get("/v1/movies", params={"q": query}))["items"]
+    assert found[0]["title"] == title

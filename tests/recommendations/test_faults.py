@@ -161,3 +161,35 @@ def test_degenerate_data_gives_finite_numbers(sqlite_client, ratings):
         assert all(math.isfinite(item["score"] + item["predicted_rating"]) for item in items)
     similar = ok(sqlite_client.get("/v1/movies/0/similar"))["items"]
     assert [math.isfinite(item["score"]) for item in similar] == [True] * 10
+
+
+def two_rings(users, stars, hits=5):
+    """Each user has a stretch of their own group's movies, and every hit."""
+    return [
+        (f"{'ab'[user % 2]}{user}", movie, given)
+        for user in range(users)
+        for movie, given in [(f"{'ab'[user % 2]}{(user // 2 + n) % 20}", stars) for n in range(10)]
+        + [(f"hit{n}", 4) for n in range(hits)]
+    ]
+
+
+@pytest.mark.parametrize(
+    "ratings",
+    [two_rings(100, 5), two_rings(20, 5), two_rings(40, 1, hits=0)],
+    ids=["movie means are exact", "few users share the hits", "every rating is 1"],
+)
+def test_spotless_groups_go_live_and_keep_to_their_own(sqlite_client, ratings):
+    add_movies(sqlite_client, sorted({movie for _, movie, _ in ratings}))
+    add_ratings(sqlite_client, ratings)
+    assert train(sqlite_client)["live"]
+    assert [movie[0] for movie in movie_ids(listed(sqlite_client, "a0", limit=6))] == ["a"] * 6
+
+
+def test_among_four_people_stars_decide_lists_and_neighbours(sqlite_client):
+    table = {"alice": "55-00", "bob": "5-400", "carol": "0-055", "dave": "00-4-"}
+    add_movies(sqlite_client, "01234")
+    rows = [(user, movie, mark) for user in table for movie, mark in enumerate(table[user])]
+    add_ratings(sqlite_client, [(user, m, int(mark)) for user, m, mark in rows if mark != "-"])
+    train(sqlite_client)
+    assert movie_ids(listed(sqlite_client, "dave")) == ["4", "2"]
+    assert set(movie_ids(ok(sqlite_client.get("/v1/movies/0/similar?limit=2")))) == {"1", "2"}
