@@ -115,6 +115,8 @@ def main() -> None:
         with servers.running([*servers.MATINEE, "serve"], variables, one_core=False) as client:
             print(f"matinee serve, until ready: {time.perf_counter() - started:.2f} s\n")
             time_calls(client)
+            for job in ("recommendations/everyone", "exports", "insights/suspicious-raters"):
+                print(f"{job}: {_milliseconds(client, f'POST /{job}?wait=300') / 1000:.1f} s")
 
 
 if __name__ == "__main__":

@@ -165,8 +165,8 @@ def test_the_report_shows_the_model_ahead_of_the_baselines(trained):
 
 def test_a_model_that_is_clearly_worse_than_popularity_is_rejected(data, monkeypatch):
     backwards = weights.PRIOR * [1, 1, 1, 1, -30, -30, -30]
-    monkeypatch.setattr(validation.blend, "fit_weights", lambda _: backwards.astype(np.float32))
-    assert "plain popularity" in train(data.events, data.facts, data.scale, Options()).rejection
+    monkeypatch.setattr(validation.blend, "fit_weights", lambda *_: backwards.astype(np.float32))
+    assert "popularity gives" in train(data.events, data.facts, data.scale, Options()).rejection
 
 
 @pytest.mark.parametrize("lacking", ["stars", "times", "facts"])

@@ -120,7 +120,7 @@ def test_rows_with_no_target_are_left_out(api):
         ({"rows": [{"area": 1}]}, "no column 'town'"),
         ({"rows": [{"area": 1, "town": "Bonn"}, {"aera": 1, "town": "Bonn"}]}, "Row 2"),
         ({"rows": [[1, "Bonn"]]}, "needs `columns`"),
-        ({"columns": ["area", "town"], "rows": [[1, "Bonn"], [1]]}, "(rows[1]) has 1 cells"),
+        ({"columns": ["area", "town"], "rows": [[1, "Bonn"], [1]]}, "(rows[1]) needs 2 cells"),
         (
             {"columns": ["area", "town"], "rows": [[1, "Bonn"], "ab"]},
             "(rows[1]) has the wrong form",

@@ -50,7 +50,7 @@ def blank_tab(browser):
         context.set_default_timeout(_PATIENCE_MS)
         tab = Tab(context.new_page())
         yield tab
-        assert tab.errors == []
+        assert tab.unexpected_errors() == []
 
 
 @pytest.fixture

@@ -43,6 +43,7 @@ def titles_from(client, path):
 class Tab:
     def __init__(self, page):
         self.page, self.errors, self.urls = page, [], []
+        self._expected = []
         self.main = page.get_by_role("main")
         self.picks = page.locator(".picks .card h3")
         self.titles = page.locator(".card h3")
@@ -102,4 +103,8 @@ class Tab:
         """Chromium logs each request that is refused or fails."""
         yield
         assert any(words in error for error in self.errors)
-        self.errors[:] = [error for error in self.errors if words not in error]
+        self._expected.append(words)
+
+    def unexpected_errors(self):
+        """Asked at the end, since the page's other requests may fail a moment later."""
+        return [e for e in self.errors if not any(words in e for words in self._expected)]

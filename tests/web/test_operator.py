@@ -18,7 +18,8 @@ def test_an_operator_sees_quality_trains_and_rolls_back(tab, api):
     tab.expect_text(f"Ratings{ok(api.get('/v1/stats'))['ratings']:,}")
     quality = ok(api.get(f"/v1/recommender/versions/{first}"))["evaluation"]
     ours, popular = (quality[name]["ndcg_at_10"] for name in ("model", "popularity"))
-    expect(tab.panel("Live model")).to_contain_text(f"Matinee{ours:.3f}Popularity{popular:.3f}")
+    shown = tab.panel("Live model").get_by_role("definition").all_text_contents()[:2]
+    assert list(map(float, shown)) == pytest.approx([ours, popular], abs=1e-3)
     expect(tab.panel("Training curve").locator("polyline")).to_have_count(1)
 
     tab.press("Train now")

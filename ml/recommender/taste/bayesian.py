@@ -89,7 +89,7 @@ def fit(
     guesses = np.random.default_rng(0).standard_normal(movies.beliefs.rows.shape, np.float32)
     movies.beliefs.rows[:, 1:] = (guesses * movies.prior.spread)[:, 1:]
 
-    sweeps = options.iterations or (12 if len(rated) < 3_000_000 else 8)
+    sweeps = options.iterations or _sweeps_for(len(rated))
     noise, costs = _NOISE, []
     for sweep in range(sweeps):
         progress(sweep / sweeps, "fitting taste")
@@ -124,6 +124,11 @@ def _factors_for(by_user: Floats, by_movie: Floats) -> int:
     """In a tiny table, the doubt about many idle factors would drown the few that matter."""
     narrowest = int(min(np.count_nonzero(by_user), np.count_nonzero(by_movie)))
     return min(max(narrowest // 4, 1), 15 if by_user.sum() < 400_000 else 31)
+
+
+def _sweeps_for(ratings: int) -> int:
+    """Factors are slow to emerge from few ratings."""
+    return 40 if ratings < 10_000 else 12 if ratings < 3_000_000 else 8
 
 
 def _side(
