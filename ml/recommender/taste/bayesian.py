@@ -89,7 +89,7 @@ def fit(
     guesses = np.random.default_rng(0).standard_normal(movies.beliefs.rows.shape, np.float32)
     movies.beliefs.rows[:, 1:] = (guesses * movies.prior.spread)[:, 1:]
 
-    sweeps = options.iterations or _sweeps_for(len(rated))
+    sweeps = options.iterations or _sweeps_for(len(rated), factors)
     noise, costs = _NOISE, []
     for sweep in range(sweeps):
         progress(sweep / sweeps, "fitting taste")
@@ -126,9 +126,9 @@ def _factors_for(by_user: Floats, by_movie: Floats) -> int:
     return min(max(narrowest // 4, 1), 15 if by_user.sum() < 400_000 else 31)
 
 
-def _sweeps_for(ratings: int) -> int:
-    """Factors are slow to emerge from few ratings."""
-    return 40 if ratings < 10_000 else 12 if ratings < 3_000_000 else 8
+def _sweeps_for(ratings: int, factors: int) -> int:
+    """A lone factor is slow to emerge from an unlucky start."""
+    return 40 if factors == 1 else 12 if ratings < 3_000_000 else 8
 
 
 def _side(
