@@ -21,6 +21,7 @@ from ml.types import Floats, Progress
 from ml.workers import Workers
 
 _AUDIENCE_RANK = 48
+_PLAIN_SWEEPS = 8
 # Variational Bayes drops weak factors too readily. Passing on a little less doubt keeps them.
 _DOUBT = 0.85
 # How many ratings it takes before a row's own errors count for half in its weight.
@@ -88,8 +89,11 @@ def fit(
     origin, user_units = usual * np.eye(1, len(used))[0], np.append(unit, used[1:])
     guesses = np.random.default_rng(0).standard_normal(movies.beliefs.rows.shape, np.float32)
     movies.beliefs.rows[:, 1:] = (guesses * movies.prior.spread)[:, 1:]
+    # From an unlucky start, a lone factor would be dropped before it found the main taste.
+    for _ in range(_PLAIN_SWEEPS if factors == 1 else 0):
+        movies.beliefs.rows[:] = by_movie.solve(by_user.solve(movies.beliefs.rows, used), used)
 
-    sweeps = options.iterations or _sweeps_for(len(rated), factors)
+    sweeps = options.iterations or (12 if len(rated) < 3_000_000 else 8)
     noise, costs = _NOISE, []
     for sweep in range(sweeps):
         progress(sweep / sweeps, "fitting taste")
@@ -124,11 +128,6 @@ def _factors_for(by_user: Floats, by_movie: Floats) -> int:
     """In a tiny table, the doubt about many idle factors would drown the few that matter."""
     narrowest = int(min(np.count_nonzero(by_user), np.count_nonzero(by_movie)))
     return min(max(narrowest // 4, 1), 15 if by_user.sum() < 400_000 else 31)
-
-
-def _sweeps_for(ratings: int, factors: int) -> int:
-    """A lone factor is slow to emerge from an unlucky start."""
-    return 40 if factors == 1 else 12 if ratings < 3_000_000 else 8
 
 
 def _side(
