@@ -100,8 +100,8 @@ class Model(ABC):
 
     @classmethod
     def fit(cls, task: Task[Any]) -> Artifact:
-        if len(task.table.rows) < 2:
-            raise DataError("A model needs a table of at least 2 rows.")
+        if len(task.table.rows) < 2 or not task.table.columns:
+            raise DataError("A model needs a table of at least 2 rows and 1 column.")
         if task.validation and not task.validation.rows:
             raise DataError("The validation table has no rows. Add some, or leave it out.")
         with np.errstate(all="ignore"), one_blas_thread():

@@ -168,3 +168,9 @@ def test_any_table_gives_finite_answers_or_a_clear_error(kind, rows, standardize
         assert text.endswith(b".")
     assert b"NaN" not in text
     assert b"Infinity" not in text
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_table_with_no_columns_is_refused(api, kind):
+    for rows in {"columns": [], "rows": [[], []]}, {"rows": [{}, {}]}:
+        assert "1 column" in refusal(put(api, kind, rows))
