@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from app.movies.titles import title_keys
+from app.movies.titles import NUMERALS, title_keys
 
 _CANDIDATES = 5
 _SAME_BUT_FOR_SPELLING = 90  # of 100, by RapidFuzz's ratio
@@ -25,10 +25,9 @@ _SHORTENINGS = [
     ]
 ]
 _MAY_SHORTEN = re.compile(r"[-–:,'’]")
-_NUMERALS = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SPELLINGS = {
-    **{word: str(at) for words in (_NUMERALS, _NUMBERS) for at, word in enumerate(words, 1)},
+    **{word: str(at) for words in (NUMERALS, _NUMBERS) for at, word in enumerate(words, 1)},
     **dict.fromkeys(["the", "and", "part", "episode", "chapter", "vol", "volume"], ""),
 }
 

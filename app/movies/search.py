@@ -10,13 +10,13 @@ from sqlalchemy import Row, select
 
 from app.db.caches import Cache, Caches, Held
 from app.db.tables import movies
-from app.movies.titles import split_year, title_keys
+from app.movies.titles import NUMERALS, split_year, title_keys
 from ml.recommender.data import Traits
 from ml.types import Bools, Floats, Longs
 
 _MOST_WORDS = 12
 _OPTIONAL_WORDS = {"the", "a", "an", "and", "of", "part"}
-_NUMERALS = {word: str(at) for at, word in enumerate(["ii", "iii", "iv", "v", "vi", "vii"], 2)}
+_NUMERALS = {word: str(at) for at, word in enumerate(NUMERALS[1:7], 2)}
 _NUMERALS |= {digit: word for word, digit in _NUMERALS.items()}
 # How well a title's word answers the query's, where an exact match is 1.
 _STARTS_WITH, _ONE_TYPO, _TWO_TYPOS = 0.85, 0.6, 0.45

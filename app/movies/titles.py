@@ -10,6 +10,7 @@ _TRAILING_ARTICLE = re.compile(
     r"(.+?), (The|An?|L[aeo]s?|L'|Il|El|Une?|Una|De[rn]?|Die|Das|Det|Eine?|Het|Os|Gli)(?=$|: )"
 )
 _ARTICLES = {"the", "a", "an"}
+NUMERALS = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _SILENT_MARKS = re.compile(r"['’`ʼ\u0300-\u036f]")
 _INITIALS = re.compile(r"(?<![\w.'’])[a-z](?:\.[a-z])+\b")  # "E.T." is one word
 _WORD = re.compile(r"[^\W_]+")

@@ -30,7 +30,6 @@ class Scorer:
     interest: Interest
     popularity: Popularity
     content: Content
-    liking: Scale
     tables: Tables
 
     @classmethod
@@ -74,7 +73,7 @@ class Scorer:
             float(liking.low),
             float(liking.high - liking.low),
         )
-        return cls(taste, interest, popularity, content, liking, tables)
+        return cls(taste, interest, popularity, content, tables)
 
     def __len__(self) -> int:
         return len(self.content.lengths)
@@ -83,6 +82,11 @@ class Scorer:
     def by_stars(self) -> bool:
         """Whether this is a textbook model, whose lists go by predicted rating."""
         return self.taste.method != "auto"
+
+    @property
+    def liking(self) -> Scale:
+        """The scale on which a rating is a like or a dislike."""
+        return Scale(self.tables.lowest, self.tables.lowest + self.tables.width)
 
     @cached_property
     def packed(self) -> kernels.Packed:
